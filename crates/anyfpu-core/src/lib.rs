@@ -1,0 +1,2 @@
+//! Exact IEEE 754 arithmetic in software.
+#![no_std]
