@@ -1,0 +1,11 @@
+//! `cargo xtask bench`: one module for each comparison with peers.
+
+use crate::suite::Suite;
+
+/// Runs a suite, from a shell of its own that starts in the workspace's root.
+pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
+
+/// Every suite, in the order in which they run.
+#[rustfmt::skip]
+pub const SUITES: &[Suite<Run>] = &[
+];

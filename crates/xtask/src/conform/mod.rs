@@ -1,0 +1,11 @@
+//! `cargo xtask conform`: one module for each outside reference.
+
+use crate::suite::{Depth, Suite};
+
+/// Runs a suite, from a shell of its own that starts in the workspace's root.
+pub type Run = fn(&xshell::Shell, Depth) -> anyhow::Result<()>;
+
+/// Every suite, in the order in which they run.
+#[rustfmt::skip]
+pub const SUITES: &[Suite<Run>] = &[
+];

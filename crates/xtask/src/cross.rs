@@ -1,0 +1,54 @@
+//! Building Rust for other targets.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Cmd, Shell, cmd};
+
+use crate::{references, tools};
+
+/// `cargo SUBCOMMAND --target TARGET`, for the caller to finish and run.
+///
+/// Uses the target's standard library if it is installed. If not, builds `std_crates` (such as
+/// `core`, or `std,panic_abort`) from source.
+pub fn cargo<'a>(
+    sh: &'a Shell,
+    subcommand: &str,
+    target: &str,
+    std_crates: &str,
+) -> Result<Cmd<'a>> {
+    let cargo = cmd!(sh, "cargo {subcommand} --target {target}");
+    let installed = cmd!(sh, "rustc --print target-libdir --target {target}").read()?;
+    if Path::new(&installed).exists() {
+        return Ok(cargo);
+    }
+    let source = library_source(sh).with_context(|| {
+        format!("Rust's {target} target is missing. Install it with: rustup target add {target}")
+    })?;
+    Ok(cargo
+        .arg(format!("-Zbuild-std={std_crates}"))
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", source))
+}
+
+/// The standard library's source: rustup's component, or else conda-forge's package of it.
+fn library_source(sh: &Shell) -> Result<PathBuf> {
+    const LIBRARY: &str = "lib/rustlib/src/rust/library";
+    let component = Path::new(&cmd!(sh, "rustc --print sysroot").read()?).join(LIBRARY);
+    if component.exists() {
+        return Ok(component);
+    }
+    let banner = cmd!(sh, "rustc --version").read()?;
+    let version = banner.split(' ').nth(1).context("rustc gave no version")?;
+    let folder = references::cached(&format!("rust-src-{version}"), |sh| {
+        let micromamba = tools::find("micromamba")
+            .context("building it needs rustup's rust-src component, or micromamba")?;
+        let prefix = sh.current_dir().join("prefix");
+        let package = format!("rust-src={version}");
+        references::quietly(cmd!(
+            sh,
+            "{micromamba} create -y -p {prefix} -c conda-forge --no-deps {package}"
+        ))
+    })?;
+    Ok(folder.join("prefix").join(LIBRARY))
+}

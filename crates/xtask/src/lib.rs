@@ -1,0 +1,9 @@
+//! The tasks behind `cargo xtask`, and what they share.
+
+pub mod bench;
+pub mod conform;
+pub mod cross;
+pub mod references;
+pub mod suite;
+pub mod tools;
+pub mod workspace;

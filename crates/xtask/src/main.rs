@@ -1,0 +1,40 @@
+//! `cargo xtask`: the command line.
+
+use clap::Parser;
+use xshell::Shell;
+use xtask::suite::{self, Depth};
+use xtask::{bench, conform, workspace};
+
+/// The project's tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check results against outside references
+    Conform {
+        /// The suites to run [default: all]
+        #[arg(value_name = "SUITE", value_parser = suite::names(conform::SUITES))]
+        suites: Vec<String>,
+        /// Run the long forms, which take hours
+        #[arg(long)]
+        full: bool,
+    },
+    /// Time the project beside its peers, and print the ratios
+    Bench {
+        /// The suites to run [default: all]
+        #[arg(value_name = "SUITE", value_parser = suite::names(bench::SUITES))]
+        suites: Vec<String>,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    let task = Task::parse();
+    let sh = Shell::new()?;
+    sh.change_dir(workspace::root());
+    match task {
+        Task::Conform { suites, full } => {
+            let depth = if full { Depth::Full } else { Depth::Quick };
+            suite::run_each(conform::SUITES, &suites, |run| run(&sh.clone(), depth))
+        }
+        Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, |run| run(&sh.clone())),
+    }
+}

@@ -1,0 +1,175 @@
+//! Outside references, built from Debian 12's source packages on first use.
+//!
+//! They live in `$XDG_CACHE_HOME/anyfpu`, outside the project, and keep their own licences.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Cmd, Shell, cmd};
+
+use crate::tools::require;
+
+/// Berkeley SoftFloat 3e and TestFloat 3e, as `berkeley-softfloat-3` and `berkeley-testfloat-3`.
+/// Debian ships them inside QEMU's source.
+pub fn berkeley_source() -> Result<PathBuf> {
+    cached("berkeley-source", |sh| {
+        let qemu = debian_source(sh, "qemu")?;
+        let members = "*/tests/fp/berkeley-*float-3";
+        quietly(cmd!(
+            sh,
+            "tar -xf {qemu} --strip-components=3 --wildcards {members}"
+        ))
+    })
+}
+
+/// Berkeley's libraries, built by their own x86-64 makefiles with the stock flags. `rules` is one
+/// of SoftFloat's specialisations, such as `8086-SSE` or `ARM-VFPv2`. The folder holds:
+///
+/// - `libsoftfloat.a`;
+/// - `berkeley.so`: the same objects, and TestFloat's case generators.
+pub fn berkeley(rules: &str) -> Result<PathBuf> {
+    let source = berkeley_source()?;
+    cached(&format!("berkeley-{rules}"), |sh| {
+        require("make", "make")?;
+        require("gcc", "gcc")?;
+        let softfloat = source.join("berkeley-softfloat-3");
+        let testfloat = source.join("berkeley-testfloat-3");
+        quietly(cmd!(sh, "cp -R {softfloat} {testfloat} ."))?;
+        let softfloat = "berkeley-softfloat-3/build/Linux-x86_64-GCC";
+        let testfloat = "berkeley-testfloat-3/build/Linux-x86_64-GCC";
+        let jobs = format!("-j{}", std::thread::available_parallelism()?);
+        quietly(cmd!(
+            sh,
+            "make {jobs} -C {softfloat} SPECIALIZE_TYPE={rules}"
+        ))?;
+        sh.copy_file(format!("{softfloat}/softfloat.a"), "libsoftfloat.a")?;
+
+        let types = "common ui32 ui64 i32 i64 f16 f32 f64 extF80 f128".split(' ');
+        let mut generators: Vec<_> = types.map(|name| format!("genCases_{name}.o")).collect();
+        generators.extend(["random.o", "uint128.o", "uint128_inline.o"].map(String::from));
+        let generators = &generators;
+        let _build = sh.push_dir(testfloat);
+        quietly(cmd!(sh, "make {jobs} {generators...}"))?;
+        // -Bsymbolic lets objects that were compiled for a program form a shared library.
+        quietly(cmd!(
+            sh,
+            "gcc -shared -Wl,-Bsymbolic,--no-undefined -o ../../../berkeley.so {generators...}
+             -fPIC -I. ../../source/fail.c
+             -Wl,--whole-archive ../../../libsoftfloat.a -Wl,--no-whole-archive"
+        ))
+    })
+}
+
+/// `arm-fpa-tcc`, a C compiler that emits FPA code for ARM's old ABI. It has no C library; its own
+/// headers and support routines are in `include` and `lib` beside it.
+pub fn fpa_compiler() -> Result<PathBuf> {
+    let folder = cached("fpa-compiler", |sh| {
+        require("make", "make")?;
+        require("bzip2", "bzip2")?;
+        let tcc = debian_source(sh, "tcc")?;
+        quietly(cmd!(sh, "tar -xf {tcc}"))?;
+        // The compiler writes double constants in the host's word order. FPA wants the high word
+        // first.
+        let host_order = "*(double *)ptr = vtop->c.d;";
+        let fpa_order =
+            "memcpy(ptr, (char *)&vtop->c.d + 4, 4); memcpy((char *)ptr + 4, &vtop->c.d, 4);";
+        let text = sh.read_file("tccgen.c")?;
+        ensure!(text.contains(host_order), "tcc's source has changed");
+        sh.write_file("tccgen.c", text.replace(host_order, fpa_order))?;
+        quietly(cmd!(sh, "sh configure"))?;
+        quietly(cmd!(sh, "make arm-fpa-tcc"))
+    })?;
+    Ok(folder.join("arm-fpa-tcc"))
+}
+
+/// GCC 12's self-checking C programs: its `gcc.c-torture/execute` folder, with `ieee` inside.
+pub fn gcc_torture() -> Result<PathBuf> {
+    cached("gcc-torture", |sh| {
+        let outer = debian_source(sh, "gcc-12")?;
+        quietly(cmd!(sh, "tar -xf {outer} -C apt --strip-components=1"))?;
+        let inner = file_in(sh, "apt", |name| name.starts_with("gcc-12."))?;
+        let members = "*/gcc/testsuite/gcc.c-torture/execute";
+        quietly(cmd!(
+            sh,
+            "tar -xf {inner} --strip-components=5 --wildcards {members}"
+        ))
+    })
+}
+
+/// The cache's folder `name`, which `build` fills from a shell inside it unless that has been done.
+/// A build that was cut short starts again, and tasks that run at once wait for each other.
+pub fn cached(name: &str, build: impl FnOnce(&Shell) -> Result<()>) -> Result<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("set HOME or XDG_CACHE_HOME")?
+        .join("anyfpu");
+    fs::create_dir_all(&cache)?;
+    let lock = File::create(cache.join(format!("{name}.lock")))?;
+    lock.lock()?;
+    let folder = cache.join(name);
+    let done = folder.join(".done");
+    if !done.exists() {
+        eprintln!("Preparing {}", folder.display());
+        let sh = Shell::new()?;
+        sh.remove_path(&folder)?;
+        sh.change_dir(sh.create_dir(&folder)?);
+        build(&sh).with_context(|| format!("cannot prepare {name}"))?;
+        sh.remove_path("apt")?;
+        File::create(done)?;
+    }
+    Ok(folder)
+}
+
+/// Runs `command`, and shows its output only if it fails.
+pub fn quietly(command: Cmd) -> Result<()> {
+    let shown = command.to_string();
+    let output = command.ignore_status().output()?;
+    ensure!(
+        output.status.success(),
+        "`{shown}` failed:\n{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(())
+}
+
+/// Downloads the upstream archive of a source `package` from the system's Debian mirror. apt keeps
+/// its state in a folder `apt` of its own, so this needs no root and leaves the system alone.
+fn debian_source(sh: &Shell, package: &str) -> Result<PathBuf> {
+    require("apt-get", "apt")?;
+    require("xz", "xz-utils")?;
+    let line = "deb-src $(REPO_URI) $(RELEASE) main";
+    let filter = ["Origin: Debian", "Codename: bookworm", "Component: main"];
+    let mirrors = cmd!(sh, "apt-get indextargets --format {line} {filter...}").read()?;
+    let mirror = mirrors.lines().next().context(
+        "apt knows no mirror of Debian 12 (bookworm). On Debian 12, run: sudo apt-get update",
+    )?;
+    sh.create_dir("apt/lists/partial")?;
+    sh.write_file("apt/sources.list", format!("{mirror}\n"))?;
+    let _apt = sh.push_dir("apt");
+    let here = sh.current_dir().display().to_string();
+    let options = &[
+        format!("-oDir::Etc::SourceList={here}/sources.list"),
+        format!("-oDir::Etc::SourceParts={here}/lists/partial"),
+        format!("-oDir::State::Lists={here}/lists"),
+        format!("-oDir::Cache={here}"),
+    ];
+    quietly(cmd!(sh, "apt-get {options...} update --error-on=any"))?;
+    quietly(cmd!(
+        sh,
+        "apt-get {options...} source --download-only {package}"
+    ))?;
+    file_in(sh, ".", |name| {
+        name.contains(".orig.tar.") && !name.ends_with(".asc")
+    })
+}
+
+fn file_in(sh: &Shell, folder: &str, wanted: impl Fn(&str) -> bool) -> Result<PathBuf> {
+    let mut files = sh.read_dir(folder)?.into_iter();
+    files
+        .find(|path| (path.file_name()).is_some_and(|name| wanted(&name.to_string_lossy())))
+        .context("the source package has no upstream archive")
+}

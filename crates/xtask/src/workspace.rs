@@ -1,0 +1,43 @@
+//! The project's own folders and programs.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+/// The folder that holds the workspace's manifest.
+pub fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.ancestors().nth(2).expect("xtask is in crates/")
+}
+
+/// Cargo's output folder.
+pub fn target_dir() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// An empty folder for the files of the suite `name`. They stay there for a look after a failure.
+pub fn scratch(sh: &Shell, name: &str) -> Result<PathBuf> {
+    let folder = target_dir().join("xtask").join(name);
+    sh.remove_path(&folder)?;
+    Ok(sh.create_dir(folder)?)
+}
+
+/// Builds the `anyfpu` program for release, and returns its path.
+pub fn anyfpu(sh: &Shell) -> Result<PathBuf> {
+    let _root = sh.push_dir(root());
+    cmd!(sh, "cargo build --release --package anyfpu-cli").run()?;
+    Ok(target_dir().join("release/anyfpu"))
+}
+
+/// Builds the program `package` of the `peers` workspace for release, and returns its path.
+/// Its build script sees the variables set in `sh`.
+pub fn peer(sh: &Shell, package: &str) -> Result<PathBuf> {
+    let _peers = sh.push_dir(root().join("peers"));
+    let output = target_dir().join("peers");
+    cmd!(sh, "cargo build --release --package {package}")
+        .env("CARGO_TARGET_DIR", &output)
+        .run()?;
+    Ok(output.join("release").join(package))
+}
