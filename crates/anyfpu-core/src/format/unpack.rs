@@ -1,0 +1,122 @@
+//! From stored fields to values.
+
+use super::{Layout, Style};
+use crate::nan::Nan;
+use crate::rules::Unnormals;
+use crate::value::{Finite, Value};
+use crate::word::Word;
+use crate::{Accel, Env, Flags, Modes, RuleSet};
+
+/// What kind of value an encoding holds. With the sign, this is IEEE 754's `class`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    /// Plus or minus zero.
+    Zero,
+    /// Below the least normal number. As for the x87's `FXAM`, its pseudo-denormals count too.
+    Subnormal,
+    /// Any other finite number.
+    Normal,
+    /// Plus or minus infinity.
+    Infinite,
+    /// A NaN with the top fraction bit set.
+    QuietNan,
+    /// A NaN with the top fraction bit clear.
+    SignallingNan,
+    /// An [`F80`](crate::F80) whose exponent is not 0 and whose integer bit is clear.
+    Unsupported,
+}
+
+/// The stored significand, moved up so that the integer bit's place is the top of the word.
+#[inline(always)]
+fn aligned_sig<F: Layout, W: Word>(x: F) -> W {
+    W::truncate(x.sig_field()) << (W::BITS - F::SHAPE.precision)
+}
+
+/// Whether `x` is a normal number in its one canonical encoding.
+#[inline(always)]
+pub fn is_normal<F: Layout>(x: F) -> bool {
+    let least = (F::SHAPE.min_exp() + F::SHAPE.max_exp()) as u32;
+    x.exp_field().wrapping_sub(least) < F::SHAPE.special_exp() - least
+        && (F::SHAPE.style == Style::Interchange || x.sig_field() >> 63 != 0)
+}
+
+/// Whether `x` is a zero in its canonical encoding.
+#[inline(always)]
+pub fn is_zero<F: Layout>(x: F) -> bool {
+    x.magnitude_fields() == 0
+}
+
+#[inline(always)]
+pub fn is_subnormal<F: Layout>(x: F) -> bool {
+    let scant = match F::SHAPE.style {
+        Style::Interchange | Style::X87 => x.exp_field() == 0,
+        Style::Motorola => x.exp_field() < (x.sig_field() as u64).leading_zeros(),
+    };
+    scant & (x.sig_field() != 0)
+}
+
+#[inline(always)]
+fn is_unsupported<F: Layout>(x: F) -> bool {
+    F::SHAPE.style == Style::X87 && x.exp_field() != 0 && x.sig_field() >> 63 == 0
+}
+
+/// The value of an `x` that [`is_normal`].
+#[inline(always)]
+pub fn unpack_normal<F: Layout, W: Word>(x: F) -> Finite<W> {
+    Finite {
+        sign: x.sign_field(),
+        exp: x.exp_field() as i32 - F::SHAPE.max_exp(),
+        sig: aligned_sig::<F, W>(x) | W::TOP,
+    }
+}
+
+/// The value of `x` as it stands, whatever the rules and modes.
+#[inline(always)]
+fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
+    if is_normal(x) {
+        return Value::Finite(unpack_normal(x));
+    }
+    let (sign, sig) = (x.sign_field(), aligned_sig::<F, W>(x));
+    if x.exp_field() != F::SHAPE.special_exp() {
+        let exp = (x.exp_field() as i32 - F::SHAPE.max_exp()).max(F::SHAPE.min_exp());
+        Value::or_zero(Finite::normalised(sign, exp, sig), sign)
+    } else if sig << 1 == W::ZERO {
+        Value::Infinity(sign)
+    } else {
+        Value::Nan(Nan {
+            sign,
+            sig,
+            unsupported: false,
+        })
+    }
+}
+
+/// The value of `x` as an operand.
+#[inline(always)]
+pub fn unpack<F: Layout, W: Word>(x: F, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
+    if env.rules().unnormals == Unnormals::Invalid && is_unsupported(x) {
+        return Value::Nan(Nan {
+            sign: x.sign_field(),
+            sig: W::ZERO,
+            unsupported: true,
+        });
+    }
+    if env.modes.contains(Modes::FLUSH_INPUTS) && is_subnormal(x) {
+        env.flags |= Flags::FLUSHED_OPERAND;
+        return Value::Zero(x.sign_field());
+    }
+    face_value(x)
+}
+
+#[inline]
+pub fn classify<F: Layout>(x: F) -> Class {
+    match face_value::<F, u128>(x) {
+        _ if is_unsupported(x) => Class::Unsupported,
+        Value::Zero(_) => Class::Zero,
+        Value::Finite(_) if is_subnormal(x) => Class::Subnormal,
+        Value::Finite(_) => Class::Normal,
+        Value::Infinity(_) => Class::Infinite,
+        Value::Nan(nan) if nan.is_signalling() => Class::SignallingNan,
+        Value::Nan(_) => Class::QuietNan,
+    }
+}

@@ -1,0 +1,41 @@
+//! Every other host: no unit, so the integer code does all the work.
+
+pub use super::portable_div_wide as div_wide;
+use super::unit::{Native, Unit};
+
+/// There are none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {}
+
+pub const KINDS: [Kind; 0] = [];
+
+impl Kind {
+    pub fn is_available(self) -> bool {
+        match self {}
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {}
+    }
+}
+
+/// Evaluates `$body` with `$unit` bound to the unit of a [`Path`](super::Path)'s kind.
+macro_rules! with_unit {
+    ($kind:expr, $unit:ident => $body:expr) => {
+        $kind.and_then(|$unit| $body)
+    };
+}
+pub(super) use with_unit;
+
+macro_rules! unreachable_methods {
+    ($($name:ident($($operand:ident),+)),*) => {$(
+        fn $name(self, $($operand: T),+) -> T {
+            let _ = ($($operand,)+);
+            match self {}
+        }
+    )*};
+}
+
+impl<T: Native> Unit<T> for Kind {
+    unreachable_methods!(add(a, b), sub(a, b), mul(a, b), div(a, b), sqrt(a), mul_add(a, b, c), sub_product(c, a, b));
+}

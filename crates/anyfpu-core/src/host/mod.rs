@@ -1,0 +1,42 @@
+//! Help from the host's own instructions. All of the crate's `unsafe` is here.
+//!
+//! For [`F32`](crate::F32) and [`F64`](crate::F64), a host [`unit`] gives the nearest result and
+//! the side that the exact one lies on. That settles inexact and the directed modes without the
+//! host's flag register, which is slow. Operands that could bring a NaN, an overflow or a tiny
+//! number anywhere into that computation are declined.
+#![allow(unsafe_code)]
+
+mod path;
+mod unit;
+
+cfg_select! {
+    all(target_arch = "x86_64", target_feature = "sse2", not(miri)) => {
+        mod x86_64;
+        use x86_64 as arch;
+    }
+    all(target_arch = "aarch64", target_feature = "neon", not(miri)) => {
+        mod aarch64;
+        use aarch64 as arch;
+    }
+    _ => {
+        mod generic;
+        use generic as arch;
+    }
+}
+
+pub use arch::div_wide;
+pub use path::{Accel, Path, Portable};
+pub use unit::{add, div, mul, mul_add, serves, sqrt};
+
+/// Divides `high * 2^64 + low`, and returns the quotient and remainder. Needs `high < divisor`.
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
+#[inline(always)]
+pub fn portable_div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
+    let divisor =
+        core::num::NonZero::new(u128::from(divisor)).unwrap_or(core::num::NonZero::<u128>::MIN);
+    let quotient = ((u128::from(high) << 64 | u128::from(low)) / divisor) as u64;
+    (
+        quotient,
+        low.wrapping_sub(quotient.wrapping_mul(divisor.get() as u64)),
+    )
+}

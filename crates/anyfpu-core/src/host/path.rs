@@ -1,0 +1,93 @@
+//! Choosing which host instructions to use.
+
+use core::fmt;
+
+use super::arch::{self, Kind};
+
+/// Which host instructions an [`Env`](crate::Env) may use: a [`Path`], or [`Portable`].
+///
+/// The choice is a type and not a Cargo feature, so that one crate's choice cannot leak into
+/// another's build.
+pub trait Accel: Choice {}
+
+impl<T: Choice> Accel for T {}
+
+/// The private side of [`Accel`].
+pub trait Choice: Copy {
+    /// Whether any value of this type uses the host's floating point.
+    #[doc(hidden)]
+    const USES_HOST_FPU: bool;
+
+    #[doc(hidden)]
+    fn path(self) -> Path;
+}
+
+/// A way to compute that this CPU supports. All give the same bits and flags.
+///
+/// Like all Rust code, the `fma` path assumes that the thread has the default floating-point
+/// environment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Path(Option<Kind>);
+
+impl Path {
+    /// Integer instructions only.
+    pub const INTEGER: Self = Self(None);
+
+    /// The fastest path. The CPU is asked once; later calls take a load or two.
+    #[inline]
+    pub fn fastest() -> Self {
+        Self(arch::KINDS.into_iter().find(|kind| kind.is_available()))
+    }
+
+    /// Every path that this CPU supports, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let kinds = arch::KINDS.into_iter().filter(|kind| kind.is_available());
+        kinds.map(|kind| Self(Some(kind))).chain([Self::INTEGER])
+    }
+
+    /// `"avx512"`, `"fma"` or `"integer"`.
+    pub fn name(self) -> &'static str {
+        self.0.map_or("integer", Kind::name)
+    }
+
+    /// The host unit, which is known to be available.
+    #[inline(always)]
+    pub(super) fn kind(self) -> Option<Kind> {
+        self.0
+    }
+}
+
+impl Default for Path {
+    #[inline]
+    fn default() -> Self {
+        Self::fastest()
+    }
+}
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Choice for Path {
+    const USES_HOST_FPU: bool = !arch::KINDS.is_empty();
+
+    #[inline(always)]
+    fn path(self) -> Path {
+        self
+    }
+}
+
+/// Integer instructions only, chosen at compile time: no floating-point code is generated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Portable;
+
+impl Choice for Portable {
+    const USES_HOST_FPU: bool = false;
+
+    #[inline(always)]
+    fn path(self) -> Path {
+        Path::INTEGER
+    }
+}

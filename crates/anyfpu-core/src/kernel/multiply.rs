@@ -1,0 +1,87 @@
+//! Multiplication, alone and fused with an addition.
+
+use super::{Width, add};
+use crate::value::Finite;
+use crate::word::Word;
+
+/// `a * b`.
+#[inline(always)]
+pub fn mul<W: Word>(a: Finite<W>, b: Finite<W>) -> Finite<W> {
+    let (high, low) = a.sig.mul_wide(b.sig);
+    let reached_two = high.top_is_set();
+    Finite {
+        sign: a.sign != b.sign,
+        exp: a.exp + b.exp + i32::from(reached_two),
+        // The top bit of `low` may belong in the last place, but that only has to be sticky.
+        sig: W::select(reached_two, high, high << 1) | W::bit(low != W::ZERO),
+    }
+}
+
+/// `a * b + c`. `None` if they cancel.
+#[inline(always)]
+pub fn mul_add<K: Width>(
+    a: Finite<K::Word>,
+    b: Finite<K::Word>,
+    c: Finite<K::Word>,
+) -> Option<Finite<K::Word>> {
+    if K::Word::BITS < 128 {
+        return mul_add_wide(a, b, c);
+    }
+    mul_add_short(a, b, c).or_else(|| mul_add_wide_outlined(a, b, c))
+}
+
+/// The sum in a double word, which holds the whole product.
+#[inline(always)]
+fn mul_add_wide<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Finite<W>> {
+    let (high, low) = a.sig.mul_wide(b.sig);
+    let reached_two = high.top_is_set();
+    let product = Finite {
+        sign: a.sign != b.sign,
+        exp: a.exp + b.exp + i32::from(reached_two),
+        sig: W::join(
+            W::select(reached_two, high, high << 1 | low >> (W::BITS - 1)),
+            W::select(reached_two, low, low << 1),
+        ),
+    };
+    let sum = add(
+        product,
+        Finite {
+            sign: c.sign,
+            exp: c.exp,
+            sig: W::join(c.sig, W::ZERO),
+        },
+    )?;
+    let (high, low) = W::split(sum.sig);
+    Some(Finite {
+        sign: sum.sign,
+        exp: sum.exp,
+        sig: high | W::bit(low != W::ZERO),
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn mul_add_wide_outlined<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Finite<W>> {
+    mul_add_wide(a, b, c)
+}
+
+/// Adds `c` to the product cut to one 128-bit word. Declines if the bits cut off could matter.
+#[inline(always)]
+fn mul_add_short<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Finite<W>> {
+    /// Bits below the guard bit, at the highest precision.
+    const BELOW_GUARD: u32 = 14;
+
+    let product = mul(a, b);
+    let sum = add(product, c)?;
+    let low_bits = |x: Finite<W>, count: u32| x.sig.into() as u32 % (1 << count);
+    let product_is_exact = low_bits(product, 2) == 0;
+    // Each addend was off by under one unit before the sum moved left, so it is off by under
+    // `margin` now. Further than that from a multiple of the guard bit, it rounds as the exact sum.
+    let moved_left = (product.exp.max(c.exp) + 1 - sum.exp) as u32;
+    let margin = 4 << moved_left.min(BELOW_GUARD);
+    let is_clear_of_boundaries =
+        (low_bits(sum, BELOW_GUARD) + margin) % (1 << BELOW_GUARD) > 2 * margin;
+    // A much smaller product is shifted right, and a sticky bit is all that its tail adds.
+    let tail_is_only_sticky = c.exp > product.exp + 1;
+    (is_clear_of_boundaries | product_is_exact | tail_is_only_sticky).then_some(sum)
+}

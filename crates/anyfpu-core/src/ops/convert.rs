@@ -1,0 +1,151 @@
+//! Conversions between formats, and to and from integers.
+
+use crate::format::{Layout, is_normal, is_subnormal, unpack, unpack_normal};
+use crate::kernel::{Width, with_width};
+use crate::nan::{propagate, signal};
+use crate::round::{Cut, Deliver};
+use crate::rules::InvalidInteger;
+use crate::value::{Finite, Value};
+use crate::word::{Accumulator, Word};
+use crate::{Accel, Env, Flags, Precision, Rounding, RuleSet};
+
+/// The integer types that floats convert to and from: `i8` to `i64` and `u8` to `u64`.
+pub trait Integer: SignAndMagnitude {}
+
+impl<T: SignAndMagnitude> Integer for T {}
+
+/// The private side of [`Integer`].
+pub trait SignAndMagnitude: Copy {
+    /// The largest magnitudes of positive and of negative values.
+    #[doc(hidden)]
+    const LIMITS: [u64; 2];
+    #[doc(hidden)]
+    fn sign_and_magnitude(self) -> (bool, u64);
+    #[doc(hidden)]
+    fn from_sign_and_magnitude(sign: bool, magnitude: u64) -> Self;
+}
+
+macro_rules! integers {
+    ($($int:ty),*) => {$(
+        impl SignAndMagnitude for $int {
+            const LIMITS: [u64; 2] = [Self::MAX as u64, Self::MIN.abs_diff(0) as u64];
+
+            #[inline(always)]
+            fn sign_and_magnitude(self) -> (bool, u64) {
+                (i128::from(self) < 0, self.abs_diff(0).into())
+            }
+
+            #[inline(always)]
+            fn from_sign_and_magnitude(sign: bool, magnitude: u64) -> Self {
+                u64::select(sign, magnitude.wrapping_neg(), magnitude) as Self
+            }
+        }
+    )*};
+}
+
+integers!(i8, i16, i32, i64, u8, u16, u32, u64);
+
+#[inline(always)]
+pub fn convert<A: Layout, D: Deliver>(
+    a: A,
+    precision: Precision,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> D {
+    if !is_normal(a) {
+        core::hint::cold_path();
+        return convert_any(a, precision, env);
+    }
+    with_width!(K for A, D => D::deliver(Value::Finite(unpack_normal::<A, <K as Width>::Word>(a)), precision, env))
+}
+
+#[inline(never)]
+fn convert_any<A: Layout, D: Deliver>(
+    a: A,
+    precision: Precision,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> D {
+    with_width!(K for A, D => D::deliver(operand::<A, <K as Width>::Word>(a, env), precision, env))
+}
+
+/// The only operand of an operation, with a NaN already turned into that operation's result.
+#[inline(always)]
+pub fn operand<A: Layout, W: Word>(a: A, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
+    env.note_subnormal(is_subnormal(a));
+    match unpack(a, env) {
+        Value::Nan(nan) => propagate(&[Some(nan)], env),
+        number => number,
+    }
+}
+
+#[inline(always)]
+pub fn from_int<I: Integer, D: Deliver>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> D {
+    let (sign, magnitude) = n.sign_and_magnitude();
+    let finite = Finite::normalised(sign, 63, magnitude);
+    with_width!(K for D => {
+        D::deliver(Value::or_zero(finite.map(Finite::realign::<<K as Width>::Word>), false), Precision::Extended, env)
+    })
+}
+
+/// Rounds `a` to an integer, and raises `inexact` if that changes it.
+#[inline(always)]
+pub fn to_int<F: Layout, I: Integer>(
+    a: F,
+    rounding: Rounding,
+    inexact: Flags,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> I {
+    if is_normal(a)
+        && let Some(n) = fit(unpack_normal(a), rounding, inexact, env)
+    {
+        return n;
+    }
+    core::hint::cold_path();
+    any_to_int(a, rounding, inexact, env)
+}
+
+/// `None`, with no flag raised, if the rounded number is out of range.
+#[inline(always)]
+fn fit<I: Integer>(
+    x: Finite<u128>,
+    rounding: Rounding,
+    inexact: Flags,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Option<I> {
+    let shift = u32::try_from(63 - x.exp).ok()?;
+    let cut = Cut::new(x.sig.shr_sticky(shift), 64, x.sign, rounding);
+    let limit = u64::select(x.sign, I::LIMITS[1], I::LIMITS[0]);
+    (cut.rounded() <= limit.into()).then(|| {
+        env.flags |= inexact.when(cut.inexact);
+        I::from_sign_and_magnitude(x.sign, cut.rounded() as u64)
+    })
+}
+
+#[inline(never)]
+fn any_to_int<F: Layout, I: Integer>(
+    a: F,
+    rounding: Rounding,
+    inexact: Flags,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> I {
+    let x = unpack(a, env);
+    match x {
+        Value::Zero(_) => return I::from_sign_and_magnitude(false, 0),
+        Value::Finite(x) => {
+            if let Some(n) = fit(x, rounding, inexact, env) {
+                return n;
+            }
+        }
+        Value::Infinity(_) => {}
+        Value::Nan(nan) => signal(&[Some(nan)], env),
+    }
+    env.raise_invalid(Flags::INTEGER_RANGE);
+    let negative = match env.rules().invalid_integer {
+        InvalidInteger::Indefinite => I::LIMITS[1] != 0,
+        InvalidInteger::SaturateNanToZero if x.is_nan() => {
+            return I::from_sign_and_magnitude(false, 0);
+        }
+        InvalidInteger::SaturateNanToMax if x.is_nan() => false,
+        _ => x.sign(),
+    };
+    I::from_sign_and_magnitude(negative, I::LIMITS[usize::from(negative)])
+}

@@ -1,0 +1,74 @@
+//! Rounding to an integral value in the same format.
+
+use super::convert::operand;
+use crate::format::{self, Layout, is_normal, unpack_normal};
+use crate::kernel::{Width, with_width};
+use crate::round::{Cut, Deliver};
+use crate::value::{Finite, Value};
+use crate::word::Word;
+use crate::{Accel, Env, Flags, Precision, Rounding, RuleSet};
+
+/// Rounds `a` to an integral value, and raises `inexact` if that changes it.
+#[inline(always)]
+pub fn round_to_integral<F: Layout>(
+    a: F,
+    rounding: Rounding,
+    inexact: Flags,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> F {
+    if !is_normal(a) {
+        core::hint::cold_path();
+        return round_any(a, rounding, inexact, env);
+    }
+    with_width!(K for F => round_finite::<F, <K as Width>::Word>(unpack_normal(a), rounding, inexact, env))
+}
+
+#[inline(never)]
+fn round_any<F: Layout>(
+    a: F,
+    rounding: Rounding,
+    inexact: Flags,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> F {
+    with_width!(K for F => match operand::<F, <K as Width>::Word>(a, env) {
+        Value::Finite(x) => round_finite(x, rounding, inexact, env),
+        special => F::deliver(special, Precision::Extended, env),
+    })
+}
+
+#[inline(always)]
+fn round_finite<F: Layout, W: Word>(
+    x: Finite<W>,
+    rounding: Rounding,
+    inexact: Flags,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> F {
+    if x.exp < 0 {
+        env.flags |= inexact;
+        let to_one = Cut::new(x.sig.shr_sticky(x.exp.unsigned_abs()), 1, x.sign, rounding).up;
+        return F::choose(
+            to_one,
+            F::pack_normal(x.sign, 0, 1 << (F::SHAPE.precision - 1), 0),
+            format::zero(x.sign),
+        );
+    }
+    let integer_bits = (x.exp as u32 + 1).min(F::SHAPE.precision);
+    let cut = Cut::new(x.sig, integer_bits, x.sign, rounding);
+    env.flags |= inexact.when(cut.inexact);
+    // Only a format whose largest number has a fraction can carry out of its range.
+    if F::SHAPE.max_exp() < F::SHAPE.precision as i32
+        && x.exp == F::SHAPE.max_exp()
+        && cut.rounded() >> integer_bits != W::ZERO
+    {
+        return F::deliver(
+            Value::Finite(Finite {
+                exp: x.exp + 1,
+                sig: W::TOP,
+                ..x
+            }),
+            Precision::Extended,
+            env,
+        );
+    }
+    cut.pack(integer_bits, x.sign, x.exp)
+}

@@ -1,0 +1,73 @@
+//! Remainders.
+
+use crate::format::{Layout, is_subnormal, unpack};
+use crate::kernel::{self, Width, with_width};
+use crate::nan::{invalid, propagate};
+use crate::round::Deliver;
+use crate::value::{Finite, Value};
+use crate::word::{Accumulator, Word};
+use crate::{Accel, Env, Flags, Precision, RuleSet};
+
+/// `a - n * b` for an integer `n`, with what chips report of `n`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Remainder<F> {
+    /// The remainder. A zero has the sign of `a`.
+    pub value: F,
+    /// The low 64 bits of the magnitude of `n`; zero if `value` is a NaN.
+    pub quotient: u64,
+    /// Whether the signs of `a` and `b` differ.
+    pub quotient_is_negative: bool,
+}
+
+/// `n` is `a / b` rounded to nearest-even if `nearest`, else toward zero.
+#[inline]
+pub fn remainder<A: Layout, B: Layout, D: Deliver>(
+    a: A,
+    b: B,
+    nearest: bool,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Remainder<D> {
+    with_width!(K for A, B, D => {
+        let (x, y) = (unpack(a, env), unpack(b, env));
+        let (value, quotient) = match (x, y) {
+            (Value::Finite(x), Value::Finite(y)) => finite_remainder::<K>(x, y, nearest),
+            (Value::Nan(_), _) | (_, Value::Nan(_)) => (propagate(&[x.nan(), y.nan()], env), 0),
+            (Value::Infinity(_), _) => (invalid(Flags::REMAINDER_OF_INF, env), 0),
+            (_, Value::Zero(_)) => (invalid(Flags::REMAINDER_BY_ZERO, env), 0),
+            (Value::Zero(_), _) | (_, Value::Infinity(_)) => (x, 0),
+        };
+        env.note_subnormal((is_subnormal(a) | is_subnormal(b)) && !value.is_nan());
+        let value = D::deliver(value, Precision::Extended, env);
+        Remainder { value, quotient, quotient_is_negative: a.sign_field() != b.sign_field() }
+    })
+}
+
+#[inline(always)]
+fn finite_remainder<K: Width>(
+    a: Finite<K::Word>,
+    b: Finite<K::Word>,
+    nearest: bool,
+) -> (Value<K::Word>, u64) {
+    let (dividend, divisor) = (a.sig >> K::SPARE, b.sig >> K::SPARE);
+    // `rest` and `divisor` count units of the last place of whichever operand has the lesser exponent.
+    let (quotient, rest, divisor) = match a.exp - b.exp {
+        ..-1 => return (Value::Finite(a), 0),
+        -1 => (0, dividend, divisor << 1),
+        gap => {
+            let (quotient, rest) = kernel::div_rem::<K>(dividend, divisor, gap as u32);
+            (quotient, rest, divisor)
+        }
+    };
+    let excess = divisor.wrapping_sub(rest);
+    let overshoot = nearest & (rest.wrapping_add(K::Word::bit(quotient & 1 != 0)) > excess);
+    let rest = K::Word::select(overshoot, excess, rest);
+    let finite = Finite::normalised(
+        a.sign != overshoot,
+        a.exp.min(b.exp) + K::SPARE as i32,
+        rest,
+    );
+    (
+        Value::or_zero(finite, a.sign),
+        quotient.wrapping_add(overshoot.into()),
+    )
+}

@@ -1,0 +1,286 @@
+//! The integers that hold significands.
+
+use core::hint::{cold_path, select_unpredictable};
+use core::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+/// What addition needs of a significand. Wide enough for an exact product, this is all there is.
+pub trait Accumulator: Copy + Ord {
+    /// Shifts right by one. The caller knows that the lowest bit is clear.
+    fn halve(self) -> Self;
+    /// Shifts right by any amount, and sets the lowest bit if a one was shifted out.
+    fn shr_sticky(self, shift: u32) -> Self;
+    /// Adds or subtracts `other`. The caller knows that the result fits.
+    fn add_or_sub(self, other: Self, subtract: bool) -> Self;
+    /// Shifts left until the top bit is set, and says by how much. `None` for zero.
+    fn normalise(self) -> Option<(Self, u32)>;
+    /// Chooses without a branch.
+    fn select(condition: bool, if_true: Self, if_false: Self) -> Self;
+}
+
+/// A native unsigned integer.
+pub trait Word:
+    Accumulator
+    + Into<u128>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    const BITS: u32;
+    const ZERO: Self;
+    const ONE: Self;
+    /// Only the highest bit.
+    const TOP: Self;
+    /// Twice as wide.
+    type Double: Accumulator;
+
+    /// The low bits of `value`.
+    fn truncate(value: u128) -> Self;
+    fn wrapping_add(self, other: Self) -> Self;
+    fn wrapping_sub(self, other: Self) -> Self;
+    fn wrapping_mul(self, other: Self) -> Self;
+    fn trailing_zeros(self) -> u32;
+    /// The whole product, as its high and low words.
+    fn mul_wide(self, other: Self) -> (Self, Self);
+    fn join(high: Self, low: Self) -> Self::Double;
+    fn split(double: Self::Double) -> (Self, Self);
+
+    #[inline(always)]
+    fn bit(set: bool) -> Self {
+        Self::truncate(u128::from(set))
+    }
+
+    #[inline(always)]
+    fn top_is_set(self) -> bool {
+        self >= Self::TOP
+    }
+
+    /// The same fraction in another word. Ones that do not fit set the lowest bit.
+    #[inline(always)]
+    fn realign<V: Word>(self) -> V {
+        let bits: u128 = self.into();
+        if V::BITS >= Self::BITS {
+            V::truncate(bits << (V::BITS - Self::BITS))
+        } else {
+            V::truncate(bits >> (Self::BITS - V::BITS)) | V::bit(self << V::BITS != Self::ZERO)
+        }
+    }
+}
+
+macro_rules! word_basics {
+    () => {
+        const BITS: u32 = Self::BITS;
+        const ZERO: Self = 0;
+        const ONE: Self = 1;
+        const TOP: Self = 1 << (Self::BITS - 1);
+
+        #[inline(always)]
+        fn truncate(value: u128) -> Self {
+            value as Self
+        }
+        #[inline(always)]
+        fn wrapping_add(self, other: Self) -> Self {
+            self.wrapping_add(other)
+        }
+        #[inline(always)]
+        fn wrapping_sub(self, other: Self) -> Self {
+            self.wrapping_sub(other)
+        }
+        #[inline(always)]
+        fn wrapping_mul(self, other: Self) -> Self {
+            self.wrapping_mul(other)
+        }
+        #[inline(always)]
+        fn trailing_zeros(self) -> u32 {
+            self.trailing_zeros()
+        }
+        #[inline(always)]
+        fn mul_wide(self, other: Self) -> (Self, Self) {
+            let (low, high) = self.carrying_mul(other, 0);
+            (high, low)
+        }
+    };
+}
+
+macro_rules! single_register_word {
+    ($word:ty, $double:ty) => {
+        impl Accumulator for $word {
+            #[inline(always)]
+            fn halve(self) -> Self {
+                self >> 1
+            }
+            #[inline(always)]
+            fn shr_sticky(self, shift: u32) -> Self {
+                // At the clamp only the top bit is left, in the place of the sticky bit.
+                let shift = shift.min(Self::BITS - 1);
+                let kept = self >> shift;
+                kept | Self::from(kept << shift != self)
+            }
+            #[inline(always)]
+            fn add_or_sub(self, other: Self, subtract: bool) -> Self {
+                self.wrapping_add(select_unpredictable(subtract, other.wrapping_neg(), other))
+            }
+            #[inline(always)]
+            fn normalise(self) -> Option<(Self, u32)> {
+                let shift = self.leading_zeros();
+                (self != 0).then(|| (self << shift, shift))
+            }
+            #[inline(always)]
+            fn select(condition: bool, if_true: Self, if_false: Self) -> Self {
+                select_unpredictable(condition, if_true, if_false)
+            }
+        }
+
+        impl Word for $word {
+            word_basics!();
+            type Double = $double;
+
+            #[inline(always)]
+            fn join(high: Self, low: Self) -> $double {
+                <$double>::from(high) << Self::BITS | <$double>::from(low)
+            }
+            #[inline(always)]
+            fn split(double: $double) -> (Self, Self) {
+                ((double >> Self::BITS) as Self, double as Self)
+            }
+        }
+    };
+}
+
+single_register_word!(u32, u64);
+single_register_word!(u64, u128);
+
+// Written on halves: the compiler's own 128-bit shifts and counts test the amount at every step.
+impl Accumulator for u128 {
+    #[inline(always)]
+    fn halve(self) -> Self {
+        self >> 1
+    }
+
+    #[inline(always)]
+    fn shr_sticky(self, shift: u32) -> Self {
+        let shift = shift.min(127);
+        let (high, low) = u64::split(self);
+        let (whole_word, bits) = (shift >= 64, shift % 64);
+        let (top, spill) = (high >> bits, high << 1 << (63 - bits));
+        let (middle, bottom) = (spill | low >> bits, low << 1 << (63 - bits));
+        let lost = select_unpredictable(whole_word, middle, 0) | bottom;
+        u64::join(
+            select_unpredictable(whole_word, 0, top),
+            select_unpredictable(whole_word, top, middle) | u64::from(lost != 0),
+        )
+    }
+
+    #[inline(always)]
+    fn add_or_sub(self, other: Self, subtract: bool) -> Self {
+        // a - b = !(!a + b)
+        let mask = u64::from(subtract).wrapping_neg();
+        let mask = u64::join(mask, mask);
+        (self ^ mask).wrapping_add(other) ^ mask
+    }
+
+    #[inline(always)]
+    fn normalise(self) -> Option<(Self, u32)> {
+        let (high, low) = u64::split(self);
+        if high == 0 {
+            cold_path();
+            let (low, shift) = low.normalise()?;
+            return Some((u64::join(low, 0), shift + 64));
+        }
+        let shift = high.leading_zeros();
+        Some((self << (shift % 64), shift))
+    }
+
+    #[inline(always)]
+    fn select(condition: bool, if_true: Self, if_false: Self) -> Self {
+        let (if_true, if_false) = (u64::split(if_true), u64::split(if_false));
+        u64::join(
+            u64::select(condition, if_true.0, if_false.0),
+            u64::select(condition, if_true.1, if_false.1),
+        )
+    }
+}
+
+impl Word for u128 {
+    word_basics!();
+    type Double = U256;
+
+    #[inline(always)]
+    fn join(high: Self, low: Self) -> U256 {
+        U256 { high, low }
+    }
+
+    #[inline(always)]
+    fn split(double: U256) -> (Self, Self) {
+        (double.high, double.low)
+    }
+}
+
+/// Holds the exact product of two 80- or 128-bit numbers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct U256 {
+    high: u128,
+    low: u128,
+}
+
+impl Accumulator for U256 {
+    #[inline]
+    fn halve(self) -> Self {
+        Self {
+            high: self.high >> 1,
+            low: self.high << 127 | self.low >> 1,
+        }
+    }
+
+    #[inline]
+    fn shr_sticky(self, shift: u32) -> Self {
+        if shift >= 128 {
+            return Self {
+                high: 0,
+                low: self.high.shr_sticky(shift - 128) | u128::from(self.low != 0),
+            };
+        }
+        Self {
+            high: self.high >> shift,
+            low: self.high << 1 << (127 - shift) | self.low.shr_sticky(shift),
+        }
+    }
+
+    #[inline]
+    fn add_or_sub(self, other: Self, subtract: bool) -> Self {
+        let mask = u128::from(subtract).wrapping_neg();
+        let (low, carry) = (self.low ^ mask).overflowing_add(other.low);
+        let (high, _) = (self.high ^ mask).carrying_add(other.high, carry);
+        Self {
+            high: high ^ mask,
+            low: low ^ mask,
+        }
+    }
+
+    #[inline]
+    fn normalise(self) -> Option<(Self, u32)> {
+        match self.high.normalise() {
+            Some((high, shift)) => Some((
+                Self {
+                    high: high | self.low >> 1 >> (127 - shift),
+                    low: self.low << shift,
+                },
+                shift,
+            )),
+            None => self
+                .low
+                .normalise()
+                .map(|(high, shift)| (Self { high, low: 0 }, shift + 128)),
+        }
+    }
+
+    #[inline]
+    fn select(condition: bool, if_true: Self, if_false: Self) -> Self {
+        Self {
+            high: u128::select(condition, if_true.high, if_false.high),
+            low: u128::select(condition, if_true.low, if_false.low),
+        }
+    }
+}
