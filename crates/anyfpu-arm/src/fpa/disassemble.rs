@@ -82,12 +82,14 @@ impl Display for Address {
         let sign = if field::UP.is_set(word) { "" } else { "-" };
         let bytes = self.0.offset().abs();
         match (self.0.is_pre_indexed(), field::WRITE_BACK.is_set(word)) {
-            (true, false) if bytes == 0 && sign.is_empty() => write!(f, "[{base}]"),
-            (true, false) => write!(f, "[{base}, #{sign}{bytes}]"),
-            (true, true) => write!(f, "[{base}, #{sign}{bytes}]!"),
-            (false, true) => write!(f, "[{base}], #{sign}{bytes}"),
             // Unindexed: the offset is not used, and shows as the raw field.
-            (false, false) => write!(f, "[{base}], {{{sign}{}}}", field::OFFSET.of(word)),
+            (false, false) if bytes == 0 => write!(f, "[{base}], {{{sign}0}}"),
+            (false, false) => write!(f, "[{base}], {{{}}}", field::OFFSET.of(word)),
+            // Writing back a zero offset changes nothing, and objdump does not show it.
+            _ if bytes == 0 && sign.is_empty() => write!(f, "[{base}]"),
+            (true, true) if bytes != 0 => write!(f, "[{base}, #{sign}{bytes}]!"),
+            (true, _) => write!(f, "[{base}, #{sign}{bytes}]"),
+            (false, true) => write!(f, "[{base}], #{sign}{bytes}"),
         }
     }
 }

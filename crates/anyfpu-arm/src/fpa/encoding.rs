@@ -84,7 +84,7 @@ impl Shape {
                 Self::Dyadic => rounded | FD.mask() | FN.mask() | FM.mask(),
                 Self::Monadic => rounded | FD.mask() | FM.mask(),
                 Self::FromInteger => rounded | FN.mask() | RD.mask(),
-                Self::ToInteger => ROUNDING.mask() | RD.mask() | FM.mask(),
+                Self::ToInteger => ROUNDING.mask() | RD.mask() | FM.mask() & !FM_IS_CONSTANT.mask(),
                 Self::System => RD.mask(),
                 Self::Compare => FN.mask() | FM.mask(),
                 Self::Transfer => FD.mask() | ADDRESS,

@@ -1,5 +1,7 @@
 //! `cargo xtask conform`: one module for each outside reference.
 
+mod fpa;
+
 use crate::suite::{Depth, Suite};
 
 /// Runs a suite, from a shell of its own that starts in the workspace's root.
@@ -8,4 +10,5 @@ pub type Run = fn(&xshell::Shell, Depth) -> anyhow::Result<()>;
 /// Every suite, in the order in which they run.
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
+    Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
 ];
