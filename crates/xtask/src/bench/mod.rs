@@ -1,5 +1,7 @@
 //! `cargo xtask bench`: one module for each comparison with peers.
 
+mod core;
+
 use crate::suite::Suite;
 
 /// Runs a suite, from a shell of its own that starts in the workspace's root.
@@ -8,4 +10,5 @@ pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
 /// Every suite, in the order in which they run.
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
+    Suite { name: "core", about: "arithmetic beside Berkeley SoftFloat and others", run: core::run },
 ];

@@ -1,0 +1,129 @@
+//! The kinds of operands that are timed.
+
+use testkit::{Format, Rng};
+
+use crate::batch::COUNT;
+use crate::cell::Operation;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operands {
+    /// Random signs and significands, exponents within ±30.
+    Random,
+    /// An eighth with a zero, a quarter with an exact result, a quarter with exponents within ±120
+    /// (±60 in single precision), and the rest random.
+    Mixed,
+    /// Thirty-two random cases over and over, so that every branch is learnt.
+    Repeating,
+    /// Positive, in [1, 2): the shortest route through code that branches on signs and exponents.
+    OneBinade,
+    /// The first operand is subnormal, and so are half of the addends.
+    Subnormal,
+}
+
+impl Operands {
+    pub fn cases(self, format: Format, operation: Operation, seed: u64) -> Vec<[u128; 3]> {
+        let mut source = Source {
+            format,
+            rng: Rng::new(seed),
+        };
+        let distinct = if self == Self::Repeating { 32 } else { COUNT };
+        let cases: Vec<_> = (0..distinct)
+            .map(|_| source.case(self, operation))
+            .collect();
+        cases.into_iter().cycle().take(COUNT).collect()
+    }
+}
+
+struct Source {
+    format: Format,
+    rng: Rng,
+}
+
+impl Source {
+    fn case(&mut self, kind: Operands, operation: Operation) -> [u128; 3] {
+        let mut case = match kind {
+            Operands::Random | Operands::Repeating => self.normals(30),
+            Operands::OneBinade => self.normals(0).map(|x| x & !self.format.sign_bit()),
+            Operands::Subnormal => self.subnormals(operation),
+            Operands::Mixed => match self.rng.below(8) {
+                0 => self.with_zero(operation),
+                1 | 2 => self.exact(operation),
+                3 | 4 => self.normals(120.min(self.format.bias() / 2 - 3)),
+                _ => self.normals(30),
+            },
+        };
+        if operation == Operation::Sqrt {
+            case[0] &= !self.format.sign_bit();
+        }
+        case
+    }
+
+    fn normal(&mut self, exp: i32) -> u128 {
+        let sig = self.rng.bits(self.format.precision) | self.format.integer_bit();
+        self.format
+            .pack(self.rng.bool(), self.format.bias() + exp, sig)
+    }
+
+    fn normals(&mut self, spread: i32) -> [u128; 3] {
+        [(); 3].map(|()| {
+            let exp = self.rng.range(-spread..=spread);
+            self.normal(exp)
+        })
+    }
+
+    fn with_zero(&mut self, operation: Operation) -> [u128; 3] {
+        let places = match operation {
+            Operation::Div | Operation::Sqrt => 1,
+            Operation::Add | Operation::Mul => 2,
+            Operation::Fma => 3,
+        };
+        let mut case = self.normals(30);
+        case[self.rng.below(places) as usize] = 0;
+        case
+    }
+
+    fn exact(&mut self, operation: Operation) -> [u128; 3] {
+        let [a, b, c] = [(); 3].map(|()| 1 + u128::from(self.rng.below(1000)));
+        let first = match operation {
+            Operation::Div => a * b,
+            Operation::Sqrt => a * a,
+            _ => a,
+        };
+        [first, b, c].map(|n| {
+            let exp = n.ilog2();
+            self.format.pack(
+                self.rng.bool(),
+                self.format.bias() + exp as i32,
+                n << (self.format.precision - 1 - exp),
+            )
+        })
+    }
+
+    fn subnormal(&mut self) -> u128 {
+        let length = self.rng.range(1..=self.format.precision as i32 - 1) as u32;
+        self.format.pack(
+            self.rng.bool(),
+            0,
+            self.rng.bits(length) | 1 << (length - 1),
+        )
+    }
+
+    fn subnormals(&mut self, operation: Operation) -> [u128; 3] {
+        let near_least = self.rng.range(1..=8) - self.format.bias();
+        let addend = if self.rng.bool() {
+            self.subnormal()
+        } else {
+            self.normal(near_least)
+        };
+        let factor = self.normals(30)[0];
+        [
+            self.subnormal(),
+            if operation == Operation::Add {
+                addend
+            } else {
+                factor
+            },
+            addend,
+        ]
+    }
+}
