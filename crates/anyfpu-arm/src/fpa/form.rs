@@ -1,6 +1,6 @@
 //! Sorts instructions by the fast path that may run them.
 
-use super::{Instruction, Model, Op, Precision, Rounding};
+use super::{Instruction, Op, Precision, Rounding};
 
 macro_rules! forms {
     ($($form:ident $doc:literal;)*) => {
@@ -45,9 +45,9 @@ forms! {
     MultiplySingle "MUFS and FMLS.";
     MultiplyDouble "MUFD.";
     DivideSingle "DVFS and FDVS.";
-    DivideDouble "DVFD.";
+    DivideDouble "DVFD and FDVD.";
     ReverseDivideSingle "RDFS and FRDS.";
-    ReverseDivideDouble "RDFD.";
+    ReverseDivideDouble "RDFD and FRDD.";
     MoveSingle "MVFS.";
     MoveDouble "MVFD.";
     NegateSingle "MNFS.";
@@ -65,44 +65,52 @@ forms! {
 }
 
 impl Form {
-    pub(super) fn of(instruction: Instruction, _model: Model) -> Self {
+    pub(super) fn of(instruction: Instruction) -> Self {
         use Form::*;
-        let nearest = instruction.rounding() == Rounding::NearestEven;
-        let by_precision = |single, double| match instruction.precision() {
-            Precision::Single if nearest => single,
-            Precision::Double if nearest => double,
-            _ => General,
-        };
         let by_address = |plain, literal, indexed| match instruction {
             _ if instruction.writes_back() => indexed,
             _ if !instruction.is_pre_indexed() => General,
             _ if instruction.rn() == 15 => literal,
             _ => plain,
         };
-        match instruction.op() {
-            Op::Ldfs => by_address(LoadSingle, LoadSingleLiteral, LoadSingleIndexed),
-            Op::Ldfd => by_address(LoadDouble, LoadDoubleLiteral, LoadDoubleIndexed),
-            Op::Stfs => by_address(StoreSingle, General, StoreSingleIndexed),
-            Op::Stfd => by_address(StoreDouble, General, StoreDoubleIndexed),
-            Op::Adf => by_precision(AddSingle, AddDouble),
-            Op::Suf => by_precision(SubtractSingle, SubtractDouble),
-            Op::Rsf => by_precision(ReverseSubtractSingle, ReverseSubtractDouble),
-            Op::Muf => by_precision(MultiplySingle, MultiplyDouble),
-            Op::Dvf => by_precision(DivideSingle, DivideDouble),
-            Op::Rdf => by_precision(ReverseDivideSingle, ReverseDivideDouble),
-            Op::Fml => by_precision(MultiplySingle, General),
-            Op::Fdv => by_precision(DivideSingle, General),
-            Op::Frd => by_precision(ReverseDivideSingle, General),
-            Op::Mvf => by_precision(MoveSingle, MoveDouble),
-            Op::Mnf => by_precision(NegateSingle, NegateDouble),
-            Op::Abs => by_precision(AbsSingle, AbsDouble),
-            Op::Sqt => by_precision(SqrtSingle, SqrtDouble),
-            Op::Flt | Op::Fix if instruction.rd() == 15 => General,
-            Op::Flt => by_precision(FloatSingle, FloatDouble),
-            Op::Fix if nearest => Fix,
-            Op::Fix if instruction.rounding() == Rounding::TowardZero => FixTowardZero,
-            Op::Cmf | Op::Cmfe => Compare,
-            Op::Cnf | Op::Cnfe => CompareNegated,
+        let names_r15 = instruction.rd() == 15;
+        match (instruction.op(), instruction.rounding()) {
+            (Op::Ldfs, _) => by_address(LoadSingle, LoadSingleLiteral, LoadSingleIndexed),
+            (Op::Ldfd, _) => by_address(LoadDouble, LoadDoubleLiteral, LoadDoubleIndexed),
+            (Op::Stfs, _) => by_address(StoreSingle, General, StoreSingleIndexed),
+            (Op::Stfd, _) => by_address(StoreDouble, General, StoreDoubleIndexed),
+            (Op::Flt | Op::Fix, _) if names_r15 => General,
+            (Op::Fix, Rounding::NearestEven) => Fix,
+            (Op::Fix, Rounding::TowardZero) => FixTowardZero,
+            (Op::Cmf | Op::Cmfe, _) if names_r15 => Compare,
+            (Op::Cnf | Op::Cnfe, _) if names_r15 => CompareNegated,
+            (op, rounding) => Self::of_arithmetic(op, instruction.precision(), rounding),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_arithmetic(op: Op, precision: Precision, rounding: Rounding) -> Self {
+        use Form::*;
+        let (single, double) = match op {
+            Op::Adf => (AddSingle, AddDouble),
+            Op::Suf => (SubtractSingle, SubtractDouble),
+            Op::Rsf => (ReverseSubtractSingle, ReverseSubtractDouble),
+            Op::Muf => (MultiplySingle, MultiplyDouble),
+            Op::Dvf => (DivideSingle, DivideDouble),
+            Op::Rdf => (ReverseDivideSingle, ReverseDivideDouble),
+            Op::Fml => (MultiplySingle, General),
+            Op::Fdv => (DivideSingle, DivideDouble),
+            Op::Frd => (ReverseDivideSingle, ReverseDivideDouble),
+            Op::Mvf => (MoveSingle, MoveDouble),
+            Op::Mnf => (NegateSingle, NegateDouble),
+            Op::Abs => (AbsSingle, AbsDouble),
+            Op::Sqt => (SqrtSingle, SqrtDouble),
+            Op::Flt => (FloatSingle, FloatDouble),
+            _ => return General,
+        };
+        match (precision, rounding) {
+            (Precision::Single, Rounding::NearestEven) => single,
+            (Precision::Double, Rounding::NearestEven) => double,
             _ => General,
         }
     }

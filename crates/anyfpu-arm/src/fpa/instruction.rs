@@ -97,7 +97,12 @@ impl Model {
             Self::Nwfpe => as_nwfpe_reads(word),
         };
         let op = Op::ALL.into_iter().find(|op| op.encoding().matches(word))?;
-        if op.shape().has_precision()
+        // The fourth precision is undefined, to ARM's support code even where none is needed.
+        let checks_precision = match self {
+            Self::Fpa11 => !op.shape().accesses_memory(),
+            Self::Nwfpe => op.shape().has_precision(),
+        };
+        if checks_precision
             && field::PRECISION_HIGH.is_set(word)
             && field::PRECISION_LOW.is_set(word)
         {
@@ -114,7 +119,7 @@ impl Model {
             op,
             form: Form::General,
         };
-        instruction.form = Form::of(instruction, self);
+        instruction.form = Form::of(instruction);
         Some(instruction)
     }
 }
@@ -239,8 +244,8 @@ impl Instruction {
     pub const fn rounding(self) -> Rounding {
         match field::ROUNDING.of(self.word) {
             0 => Rounding::NearestEven,
-            1 => Rounding::Up,
-            2 => Rounding::Down,
+            1 => Rounding::TowardPositive,
+            2 => Rounding::TowardNegative,
             _ => Rounding::TowardZero,
         }
     }

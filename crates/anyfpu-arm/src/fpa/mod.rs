@@ -1,132 +1,82 @@
-//! The FPA instruction set: ARM's FPA11 coprocessor, and Linux's emulator of it.
+//! The FPA instruction set: ARM's FPA11 coprocessor, and NWFPE, Linux's emulator of it.
+//!
+//! Give the FPU your ARM as a [`Host`], decode each word once, and execute it as often as you like:
+//!
+//! ```
+//! use anyfpu_arm::fpa::{Fpa, Host, Model, Outcome};
+//!
+//! struct Arm {
+//!     r: [u32; 16],
+//!     nzcv: u32,
+//!     ram: [u32; 2],
+//! }
+//!
+//! impl Host for Arm {
+//!     type Fault = u32;
+//!     fn register(&self, number: usize) -> u32 { self.r[number] }
+//!     fn set_register(&mut self, number: usize, value: u32) { self.r[number] = value }
+//!     fn set_flags(&mut self, nzcv: u32) { self.nzcv = nzcv }
+//!     fn read_word(&mut self, address: u32) -> Result<u32, u32> {
+//!         self.ram.get(address as usize / 4).copied().ok_or(address)
+//!     }
+//!     fn write_word(&mut self, address: u32, word: u32) -> Result<(), u32> {
+//!         self.ram.get_mut(address as usize / 4).map(|cell| *cell = word).ok_or(address)
+//!     }
+//! }
+//!
+//! let mut arm = Arm { r: [0; 16], nzcv: 0, ram: [0; 2] };
+//! let mut fpu = Fpa::new(Model::Fpa11);
+//! for (word, text) in [(0xee40_818a, "sqtd f0, #2.0"), (0xed80_8100, "stfd f0, [r0]")] {
+//!     let instruction = fpu.model().decode(word).unwrap();
+//!     assert_eq!(instruction.to_string(), text);
+//!     assert_eq!(fpu.execute(instruction, &mut arm), Ok(Outcome::Done));
+//! }
+//! assert_eq!(arm.ram, [0x3ff6_a09e, 0x667f_3bcd]);
+//! ```
+//!
+//! Or decode for yourself, and make one call for each operation:
+//!
+//! ```
+//! use anyfpu_arm::fpa::{Fpa, Op, Outcome, Precision, Reg, Rounding};
+//!
+//! let [f0, f1, ..] = Reg::ALL;
+//! let mut fpu = Fpa::default();
+//! assert_eq!(fpu.float(f1, 7, Precision::Double, Rounding::NearestEven), Outcome::Done);
+//! let outcome = fpu.dyadic(Op::Muf, f0, f1, f1.into(), Precision::Double, Rounding::NearestEven);
+//! assert_eq!(outcome, Outcome::Done);
+//! assert_eq!(fpu.fix(f0.into(), Rounding::TowardZero).value, Some(49));
+//! ```
 
+// A word becomes an `instruction` by the `encoding` table. `execute` runs it through `operations`,
+// which commit to the `unit` what `fpa11` or `nwfpe` computes. `fast` may answer first.
+mod compute;
 mod disassemble;
 mod encoding;
+mod execute;
+mod fast;
 mod form;
+mod fpa11;
 mod host;
 mod instruction;
 mod model;
+mod nwfpe;
+mod operations;
+mod registers;
+mod save;
 mod status;
+mod trace;
+mod unit;
+mod value;
 
-use core::fmt;
-
+pub use anyfpu_core::Rounding;
 pub use encoding::{Encoding, Op, Shape};
 pub use form::Form;
 pub use host::{Host, Outcome};
 pub use instruction::{Instruction, Operand, Precision, Reg};
 pub use model::{Model, UnknownModel};
+pub use operations::Reply;
+pub use save::RestoreError;
 pub use status::{Exception, Exceptions, fpcr, fpsr};
-
-/// A rounding mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rounding {
-    /// To nearest, ties to even.
-    NearestEven,
-    /// Toward plus infinity.
-    Up,
-    /// Toward minus infinity.
-    Down,
-    /// Toward zero.
-    TowardZero,
-}
-
-/// What one instruction did.
-#[derive(Clone, Copy, Debug)]
-pub struct Report {
-    /// How it ended.
-    pub outcome: Outcome,
-    /// The exceptions that it raised, trapped or not.
-    pub raised: Exceptions,
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}]", self.raised)
-    }
-}
-
-/// The FPU. It has no arithmetic yet: every instruction ends as not implemented.
-#[derive(Clone, Debug)]
-pub struct Fpa {
-    model: Model,
-    status: u32,
-    nearest: Rounding,
-}
-
-impl Fpa {
-    /// The FPU as a Linux program finds it.
-    pub fn new(model: Model) -> Self {
-        Self {
-            model,
-            status: fpsr::AC,
-            nearest: Rounding::NearestEven,
-        }
-    }
-
-    /// Whose results this FPU gives.
-    pub fn model(&self) -> Model {
-        self.model
-    }
-
-    /// The FPSR.
-    pub fn status(&self) -> u32 {
-        self.status | u32::from(self.model.system_id()) << 24
-    }
-
-    /// Writes the FPSR.
-    pub fn set_status(&mut self, status: u32) {
-        self.status = status & !fpsr::SYSTEM_ID;
-    }
-
-    /// Makes the instructions that encode round-to-nearest round in `mode`.
-    pub fn redirect_rounding(&mut self, mode: Rounding) {
-        self.nearest = mode;
-    }
-
-    /// Runs an instruction whose condition has passed.
-    #[inline]
-    pub fn execute<H: Host>(
-        &mut self,
-        instruction: Instruction,
-        host: &mut H,
-    ) -> Result<Outcome, H::Fault> {
-        if self.execute_fast(instruction.form(), instruction, host)? {
-            return Ok(Outcome::Done);
-        }
-        self.execute_general(instruction, host)
-    }
-
-    /// Runs the common case of an instruction, or returns `false` and changes nothing.
-    #[inline(always)]
-    pub fn execute_fast<H: Host>(
-        &mut self,
-        _form: Form,
-        _instruction: Instruction,
-        _host: &mut H,
-    ) -> Result<bool, H::Fault> {
-        Ok(false)
-    }
-
-    /// Runs any instruction.
-    #[inline(never)]
-    pub fn execute_general<H: Host>(
-        &mut self,
-        instruction: Instruction,
-        _host: &mut H,
-    ) -> Result<Outcome, H::Fault> {
-        Ok(Outcome::NotImplemented(instruction.op()))
-    }
-
-    /// Runs any instruction, and tells what it did.
-    pub fn execute_traced<H: Host>(
-        &mut self,
-        instruction: Instruction,
-        host: &mut H,
-    ) -> Result<Report, H::Fault> {
-        let outcome = self.execute_general(instruction, host)?;
-        Ok(Report {
-            outcome,
-            raised: Exceptions::NONE,
-        })
-    }
-}
+pub use trace::{Datum, Report};
+pub use unit::{Fpa, Trap};
+pub use value::{Value, Words};

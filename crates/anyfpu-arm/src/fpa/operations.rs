@@ -1,0 +1,311 @@
+//! One call for each operation, for hosts that decode for themselves. Each computes its result,
+//! and then commits it as the trap enables allow.
+
+use anyfpu_core::{F32, F64, F80, F80M, Float, Rounding};
+
+use super::compute::{Arithmetic, Computed, Context};
+use super::fpa11::{self, Fpa11Rules, internal};
+use super::value::scratch;
+use super::{
+    Exceptions, Form, Fpa, Model, Op, Operand, Outcome, Precision, Reg, Shape, Trap, Value, Words,
+    fpsr, nwfpe,
+};
+
+/// How an operation with a result for the ARM ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Reply<T> {
+    /// The result, if the ARM is to write it. NWFPE gives one even with a trap.
+    pub value: Option<T>,
+    /// How the operation ended.
+    pub outcome: Outcome,
+}
+
+impl<T> Reply<T> {
+    const UNDEFINED: Self = Self {
+        value: None,
+        outcome: Outcome::Undefined,
+    };
+
+    #[inline(always)]
+    const fn done(value: T) -> Self {
+        Self {
+            value: Some(value),
+            outcome: Outcome::Done,
+        }
+    }
+}
+
+impl Fpa {
+    /// ADF to POL: `fd = fn_ op fm`. Any other `op` is undefined.
+    #[inline]
+    pub fn dyadic(
+        &mut self,
+        op: Op,
+        fd: Reg,
+        fn_: Reg,
+        fm: Operand,
+        precision: Precision,
+        rounding: Rounding,
+    ) -> Outcome {
+        if op.shape() != Shape::Dyadic {
+            return Outcome::Undefined;
+        }
+        match self.operate_fast(Form::of_arithmetic(op, precision, rounding), fd, fn_, fm) {
+            Some(()) => Outcome::Done,
+            None => self.operate(op, fd, [fn_.into(), fm], precision, rounding),
+        }
+    }
+
+    /// MVF to NRM: `fd = op fm`. Any other `op` is undefined.
+    #[inline]
+    pub fn monadic(
+        &mut self,
+        op: Op,
+        fd: Reg,
+        fm: Operand,
+        precision: Precision,
+        rounding: Rounding,
+    ) -> Outcome {
+        if op.shape() != Shape::Monadic {
+            return Outcome::Undefined;
+        }
+        match self.operate_fast(Form::of_arithmetic(op, precision, rounding), fd, fd, fm) {
+            Some(()) => Outcome::Done,
+            None => self.operate(op, fd, [fm, fm], precision, rounding),
+        }
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        op: Op,
+        fd: Reg,
+        operands: [Operand; 2],
+        precision: Precision,
+        rounding: Rounding,
+    ) -> Outcome {
+        let Some(arithmetic) = Arithmetic::of(op) else {
+            return self.lacks(op);
+        };
+        let (operands, context) = (self.values(operands), self.context(rounding));
+        let computed = match self.model {
+            Model::Fpa11 => Some(fpa11::operate(op, arithmetic, operands, precision, context)),
+            Model::Nwfpe => nwfpe::operate(op, arithmetic, operands, precision, context),
+        };
+        computed.map_or(Outcome::Undefined, |computed| self.commit_to(fd, computed))
+    }
+
+    /// FLT: `fn_ = integer`.
+    #[inline]
+    pub fn float(
+        &mut self,
+        fn_: Reg,
+        integer: i32,
+        precision: Precision,
+        rounding: Rounding,
+    ) -> Outcome {
+        match self.float_fast(
+            Form::of_arithmetic(Op::Flt, precision, rounding),
+            fn_,
+            integer,
+        ) {
+            Some(()) => Outcome::Done,
+            None => self.float_general(fn_, integer, precision, rounding),
+        }
+    }
+
+    pub(super) fn float_general(
+        &mut self,
+        fn_: Reg,
+        integer: i32,
+        precision: Precision,
+        rounding: Rounding,
+    ) -> Outcome {
+        // Nothing but inexact can arise, so one model's rules serve for both.
+        let env = &mut self.context(rounding).env(Fpa11Rules);
+        let value = match (precision, self.model) {
+            (Precision::Single, _) => F32::from_int(integer, env).into(),
+            (Precision::Double, _) => F64::from_int(integer, env).into(),
+            (Precision::Extended, Model::Fpa11) => F80M::from_int(integer, env).into(),
+            (Precision::Extended, Model::Nwfpe) => F80::from_int(integer, env).into(),
+        };
+        self.commit_to(fn_, Computed::new(value, env.flags))
+    }
+
+    /// FIX: `fm` as an integer.
+    #[inline]
+    pub fn fix(&mut self, fm: Operand, rounding: Rounding) -> Reply<i32> {
+        self.fix_fast(fm, self.context(rounding).rounding)
+            .map_or_else(|| self.fix_general(fm, rounding), Reply::done)
+    }
+
+    pub(super) fn fix_general(&mut self, fm: Operand, rounding: Rounding) -> Reply<i32> {
+        let (value, context) = (self.registers.get(fm), self.context(rounding));
+        let computed = match self.model {
+            Model::Fpa11 => Some(fpa11::fix(value, context)),
+            Model::Nwfpe => nwfpe::fix(value, context),
+        };
+        computed.map_or(Reply::UNDEFINED, |computed| {
+            self.commit(computed, |integer| {
+                Some(F64::from_int(integer, &mut scratch()).into())
+            })
+        })
+    }
+
+    /// CMF, CNF, CMFE or CNFE: N, Z, C and V in bits 31 to 28. Any other `op` is undefined.
+    #[inline]
+    pub fn compare(&mut self, op: Op, fn_: Reg, fm: Operand) -> Reply<u32> {
+        if op.shape() != Shape::Compare {
+            return Reply::UNDEFINED;
+        }
+        self.compare_fast(fn_, fm, op.negates_comparand())
+            .map_or_else(|| self.compare_general(op, fn_, fm), Reply::done)
+    }
+
+    pub(super) fn compare_general(&mut self, op: Op, fn_: Reg, fm: Operand) -> Reply<u32> {
+        let (operands, context) = (
+            self.values([fn_.into(), fm]),
+            self.context(Rounding::NearestEven),
+        );
+        let computed = match self.model {
+            Model::Fpa11 => Some(fpa11::compare(op, operands, context)),
+            Model::Nwfpe => nwfpe::compare(op, operands, context),
+        };
+        computed.map_or(Reply::UNDEFINED, |computed| self.commit(computed, |_| None))
+    }
+
+    /// LDFS, LDFD or LDFE, given the words from memory.
+    #[inline]
+    pub fn load(&mut self, fd: Reg, precision: Precision, words: Words) {
+        let value = Value::from_words(words, precision, self.model);
+        self.set_register(fd, value);
+    }
+
+    /// STFS, STFD or STFE. `write` gets the words for memory, unless a trap prevents the store. If
+    /// it fails, the FPU is unchanged.
+    ///
+    /// `rounding` is what bits 6 and 5 of the instruction would mean in an operation. They are part
+    /// of the offset, but NWFPE rounds by them.
+    #[inline]
+    pub fn store<E>(
+        &mut self,
+        fd: Reg,
+        precision: Precision,
+        rounding: Rounding,
+        write: impl FnOnce(Words) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        let computed = self.narrow_for_store(fd, precision, rounding);
+        if self.writes_result(computed.raised) {
+            write(computed.value.to_words())?;
+        }
+        Ok(self.commit(computed, Some).outcome)
+    }
+
+    pub(super) fn narrow_for_store(
+        &self,
+        fd: Reg,
+        precision: Precision,
+        rounding: Rounding,
+    ) -> Computed<Value> {
+        let value = self.register(fd);
+        match self.model {
+            Model::Fpa11 => {
+                fpa11::narrow_for_store(value, precision, self.context(Rounding::NearestEven))
+            }
+            Model::Nwfpe => nwfpe::narrow_for_store(value, precision, self.context(rounding)),
+        }
+    }
+
+    /// One register of an LFM, given its words from memory.
+    pub fn load_internal(&mut self, fd: Reg, words: Words) {
+        let value = match self.model {
+            Model::Fpa11 => internal::decode(words),
+            Model::Nwfpe => nwfpe::decode_internal(words),
+        };
+        self.set_register(fd, value);
+    }
+
+    /// One register of an SFM. NWFPE skips the three words of an empty register.
+    pub fn store_internal(&self, fd: Reg) -> Option<Words> {
+        match self.model {
+            Model::Fpa11 => Some(internal::encode(self.register(fd))),
+            Model::Nwfpe => nwfpe::encode_internal(self.register(fd)),
+        }
+    }
+
+    /// The outcome of a transcendental or a packed-decimal transfer.
+    pub(super) const fn lacks(&self, op: Op) -> Outcome {
+        match self.model {
+            Model::Fpa11 => Outcome::NotImplemented(op),
+            Model::Nwfpe => Outcome::Undefined,
+        }
+    }
+
+    #[inline]
+    fn values(&self, [first, second]: [Operand; 2]) -> [Value; 2] {
+        [self.registers.get(first), self.registers.get(second)]
+    }
+
+    #[inline]
+    fn context(&self, encoded: Rounding) -> Context {
+        let rounding = if encoded == Rounding::NearestEven {
+            self.redirected_rounding()
+        } else {
+            encoded
+        };
+        Context {
+            status: self.status(),
+            rounding,
+            path: self.env.accel,
+        }
+    }
+
+    #[inline]
+    fn trapped(&self, raised: Exceptions) -> Exceptions {
+        Exceptions::from_bits(raised.bits() & self.status() >> fpsr::TRAPS_SHIFT)
+    }
+
+    #[inline]
+    pub(super) fn writes_result(&self, raised: Exceptions) -> bool {
+        self.trapped(raised).is_empty() || self.model.completes_trapped_instructions()
+    }
+
+    #[inline]
+    fn commit_to(&mut self, fd: Reg, computed: Computed<Value>) -> Outcome {
+        let reply = self.commit(computed, Some);
+        if let Some(value) = reply.value {
+            self.registers.set(fd, value);
+        }
+        reply.outcome
+    }
+
+    /// Sets the flags, records any trap, and says whether the result is to be written.
+    #[inline]
+    fn commit<T: Copy>(
+        &mut self,
+        computed: Computed<T>,
+        for_handler: impl FnOnce(T) -> Option<Value>,
+    ) -> Reply<T> {
+        let Computed { value, raised } = computed;
+        self.last_raised = raised;
+        let trapped = self.trapped(raised);
+        let Some(exception) = trapped.iter().next() else {
+            self.set_status(self.status() | raised.bits());
+            return Reply::done(value);
+        };
+        let flagged = match self.model {
+            // The support code goes through the exceptions in order, and stops at the first trap.
+            Model::Fpa11 => exception.flag() - 1,
+            Model::Nwfpe => !trapped.bits(),
+        };
+        self.set_status(self.status() | raised.bits() & flagged);
+        self.trap = Some(Trap {
+            exception,
+            result: for_handler(value),
+        });
+        Reply {
+            value: self.writes_result(raised).then_some(value),
+            outcome: Outcome::Trap(exception),
+        }
+    }
+}
