@@ -138,7 +138,7 @@ pub fn quietly(command: Cmd) -> Result<()> {
 
 /// Downloads the upstream archive of a source `package` from the system's Debian mirror. apt keeps
 /// its state in a folder `apt` of its own, so this needs no root and leaves the system alone.
-fn debian_source(sh: &Shell, package: &str) -> Result<PathBuf> {
+pub fn debian_source(sh: &Shell, package: &str) -> Result<PathBuf> {
     require("apt-get", "apt")?;
     require("xz", "xz-utils")?;
     let line = "deb-src $(REPO_URI) $(RELEASE) main";

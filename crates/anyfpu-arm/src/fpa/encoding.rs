@@ -222,6 +222,15 @@ impl Op {
         self.encoding().mnemonic
     }
 
+    /// Whether this is POW, RPW, POL, or one of LOG to ATN.
+    pub const fn is_transcendental(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Pow | Rpw | Pol | Log | Lgn | Exp | Sin | Cos | Tan | Asn | Acs | Atn
+        )
+    }
+
     /// Which fields the instruction has.
     #[inline]
     pub const fn shape(self) -> Shape {

@@ -11,4 +11,6 @@ pub type Run = fn(&xshell::Shell, Depth) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
+    Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
+    Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
 ];

@@ -1,6 +1,9 @@
 //! The FPA models against outside references.
 
+mod arm;
 pub mod binutils;
+pub mod linux;
+pub mod qemu;
 
 use std::path::PathBuf;
 
