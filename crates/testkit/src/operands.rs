@@ -93,14 +93,14 @@ pub fn square(rng: &mut Rng, format: Format, target: Target) -> u128 {
 }
 
 /// Operands for `a * b + c`. Often `c` cancels the product, or takes it to a rounding boundary.
-pub fn fused(rng: &mut Rng, format: Format, target: Target) -> [u128; 3] {
-    let [a, b] = product(rng, [format; 2], target);
-    let product = oracle().mul(&format.decode(a), &format.decode(b));
+pub fn fused(rng: &mut Rng, formats: [Format; 3], target: Target) -> [u128; 3] {
+    let [a, b] = product(rng, [formats[0], formats[1]], target);
+    let product = oracle().mul(&formats[0].decode(a), &formats[1].decode(b));
     let exp = match &product {
         Value::Finite(x) => x.exp() as i32,
         _ => exponent(rng, target),
     };
-    [a, b, addend(rng, format, &product, exp, target)]
+    [a, b, addend(rng, formats[2], &product, exp, target)]
 }
 
 /// An operand to round to an integer: often near a half, or near the limit of an integer type.

@@ -9,7 +9,7 @@ fn the_oracle_rounds_to_nearest_as_the_host_does() {
     let rng = &mut Rng::new(1);
     let mut oracle = Oracle::new(Mode::NearestEven);
     for _ in 0..20_000 {
-        let bits = operands::fused(rng, F64, F64.target());
+        let bits = operands::fused(rng, [F64; 3], F64.target());
         let [a, b, c] = &bits.map(|bits| F64.decode(bits));
         let [x, y, z] = bits.map(|bits| f64::from_bits(bits as u64));
         for (exact, host) in [
@@ -80,7 +80,7 @@ fn generated_operands_reach_the_hard_results() {
         oracle.div(&a, &b)
     });
     assert_hard(|rng, oracle| {
-        let [a, b, c] = operands::fused(rng, F64, target).map(decode);
+        let [a, b, c] = operands::fused(rng, [F64; 3], target).map(decode);
         oracle.mul_add(&a, &b, &c)
     });
 }

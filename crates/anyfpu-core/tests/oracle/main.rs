@@ -1,0 +1,9 @@
+//! Every operation against the exact oracle: result bits and flags, in any environment.
+
+mod cases;
+#[path = "../common/mod.rs"]
+mod common;
+mod exhaustive;
+mod model;
+mod nans;
+mod properties;
