@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use anyfpu_core::{Env, Flags, Path, Rounding, RuleSet};
+use anyfpu_core::{Env, Flags, Float, Path, Rounding, RuleSet};
 
 use super::{Exception, Exceptions, Model, Op, fpsr};
 
@@ -94,6 +94,16 @@ impl Arithmetic {
             Op::Sqt => Self::Sqrt,
             _ => return None,
         })
+    }
+
+    /// `x` with the sign that this operation gives it.
+    #[inline(always)]
+    pub fn with_sign<F: Float>(self, x: F) -> F {
+        match self {
+            Self::Negate => x.neg(),
+            Self::Abs => x.abs(),
+            _ => x,
+        }
     }
 }
 

@@ -1,12 +1,15 @@
 //! The fast paths: singles and doubles in the cases where the two models agree and nothing but an
 //! untrapped inexact can arise. Each answers, or declines and changes nothing.
+//!
+//! Whatever rounds goes through the core. Widening, truncating and comparing need no rounding mode,
+//! and use Rust's own operations.
 
 use core::hint::cold_path;
 
 use anyfpu_core::rules::Underflow;
 use anyfpu_core::{Env, F32, F64, Flags, Float, Rounding, RuleSet, Rules, quick};
 
-use super::compute::ordered_flags;
+use super::compute::{Arithmetic, ordered_flags};
 use super::registers::{Slot, holds};
 use super::value::{join, split};
 use super::{Form, Fpa, Host, Instruction, Model, Operand, Reg};
@@ -34,6 +37,8 @@ trait Fast: Float {
     /// The other of the two.
     type Other: Fast;
 
+    /// Converts a zero, or a number that is normal in both formats.
+    fn from_other(x: Self::Other, env: &mut FastEnv) -> Option<Self>;
     fn from_slot(slot: &Slot) -> Self;
     fn put_in(self, slot: &mut Slot);
     fn read<H: Host>(address: u32, host: &mut H) -> Result<Self, H::Fault>;
@@ -43,6 +48,16 @@ trait Fast: Float {
 impl Fast for F32 {
     const FORMAT: u8 = holds::SINGLE;
     type Other = F64;
+
+    #[inline(always)]
+    fn from_other(x: F64, env: &mut FastEnv) -> Option<Self> {
+        // The top exponent is left out: rounding could overflow it.
+        let exponent = (x.to_bits() >> (F64::PRECISION - 1) & 0x7ff) as i32 - F64::MAX_EXP;
+        if (Self::MIN_EXP..Self::MAX_EXP).contains(&exponent) {
+            return Some(x.convert(env));
+        }
+        x.is_zero().then_some(if x.is_sign_negative() { Self::ZERO.neg() } else { Self::ZERO })
+    }
 
     #[inline(always)]
     fn from_slot(slot: &Slot) -> Self {
@@ -68,6 +83,11 @@ impl Fast for F32 {
 impl Fast for F64 {
     const FORMAT: u8 = holds::DOUBLE;
     type Other = F32;
+
+    #[inline(always)]
+    fn from_other(x: F32, _: &mut FastEnv) -> Option<Self> {
+        is_common(x).then_some(f64::from(f32::from(x)).into())
+    }
 
     #[inline(always)]
     fn from_slot(slot: &Slot) -> Self {
@@ -138,12 +158,7 @@ impl Fpa {
             Form::FloatSingle | Form::FloatDouble => {
                 self.float_fast(form, fn_, host.register(rd) as i32)
             }
-            Form::Fix => self
-                .fix_fast(fm, self.env.rounding)
-                .map(|integer| host.set_register(rd, integer as u32)),
-            Form::FixTowardZero => self
-                .fix_fast(fm, Rounding::TowardZero)
-                .map(|integer| host.set_register(rd, integer as u32)),
+            Form::FixTowardZero => self.truncate_fast(fm).map(|integer| host.set_register(rd, integer as u32)),
             Form::Compare => self
                 .compare_fast(fn_, fm, false)
                 .map(|flags| host.set_flags(flags)),
@@ -156,34 +171,31 @@ impl Fpa {
     }
 
     #[inline(always)]
-    pub(super) fn operate_fast(
-        &mut self,
-        form: Form,
-        fd: Reg,
-        fn_: Reg,
-        fm: Operand,
-    ) -> Option<()> {
+    pub(super) fn operate_fast(&mut self, form: Form, fd: Reg, fn_: Reg, fm: Operand) -> Option<()> {
+        use Arithmetic::*;
+        let fn_ = Operand::from(fn_);
         macro_rules! in_both_precisions {
-            ($($single:ident $double:ident: $kind:ident($($operand:ident),*) $how:expr;)*) => {
+            ($($single:ident $double:ident => $function:ident($arithmetic:ident, $($operand:ident),*);)*) => {
                 match form {
-                    $(Form::$single => self.$kind::<F32>(fd, $($operand,)* $how),
-                      Form::$double => self.$kind::<F64>(fd, $($operand,)* $how),)*
-                    _ => None,
+                    $(Form::$single => self.$function::<F32>($arithmetic, $($operand),*)?.put_in(self.registers.slot_mut(fd)),
+                      Form::$double => self.$function::<F64>($arithmetic, $($operand),*)?.put_in(self.registers.slot_mut(fd)),)*
+                    _ => return None,
                 }
             };
         }
         in_both_precisions! {
-            AddSingle AddDouble: dyadic_fast(fn_, fm) quick::add;
-            SubtractSingle SubtractDouble: dyadic_fast(fn_, fm) quick::sub;
-            ReverseSubtractSingle ReverseSubtractDouble: dyadic_fast(fn_, fm) reverse_sub;
-            MultiplySingle MultiplyDouble: dyadic_fast(fn_, fm) quick::mul;
-            DivideSingle DivideDouble: dyadic_fast(fn_, fm) quick::div;
-            ReverseDivideSingle ReverseDivideDouble: dyadic_fast(fn_, fm) reverse_div;
-            MoveSingle MoveDouble: move_fast(fm) Sign::Keep;
-            NegateSingle NegateDouble: move_fast(fm) Sign::Flip;
-            AbsSingle AbsDouble: move_fast(fm) Sign::Clear;
-            SqrtSingle SqrtDouble: root_fast(fm) quick::sqrt;
+            AddSingle AddDouble => dyadic_fast(Add, fn_, fm);
+            SubtractSingle SubtractDouble => dyadic_fast(Subtract, fn_, fm);
+            ReverseSubtractSingle ReverseSubtractDouble => dyadic_fast(Subtract, fm, fn_);
+            MultiplySingle MultiplyDouble => dyadic_fast(Multiply, fn_, fm);
+            DivideSingle DivideDouble => dyadic_fast(Divide, fn_, fm);
+            ReverseDivideSingle ReverseDivideDouble => dyadic_fast(Divide, fm, fn_);
+            MoveSingle MoveDouble => monadic_fast(Move, fm);
+            NegateSingle NegateDouble => monadic_fast(Negate, fm);
+            AbsSingle AbsDouble => monadic_fast(Abs, fm);
+            SqrtSingle SqrtDouble => monadic_fast(Sqrt, fm);
         }
+        Some(())
     }
 
     #[inline(always)]
@@ -197,21 +209,15 @@ impl Fpa {
         if self.has::<F>(slot) {
             return Some(F::from_slot(slot));
         }
-        if F::FORMAT == holds::DOUBLE && self.has::<F32>(slot) {
-            return converted(F32::from_slot(slot), &mut self.env.clone());
+        if F::FORMAT == holds::DOUBLE && self.has::<F::Other>(slot) {
+            return F::from_other(Fast::from_slot(slot), &mut self.env.clone());
         }
         None
     }
 
     #[inline(always)]
-    fn dyadic_fast<F: Fast>(
-        &mut self,
-        fd: Reg,
-        fn_: Reg,
-        fm: Operand,
-        operation: impl FnOnce(F, F, &mut FastEnv) -> Option<F>,
-    ) -> Option<()> {
-        let (left, right) = (self.registers.slot(fn_), self.registers.slot(fm));
+    fn dyadic_fast<F: Fast>(&mut self, arithmetic: Arithmetic, left: Operand, right: Operand) -> Option<F> {
+        let (left, right) = (self.registers.slot(left), self.registers.slot(right));
         let (a, b) = if left.formats & right.formats & self.fast_formats & F::FORMAT != 0 {
             (F::from_slot(left), F::from_slot(right))
         } else {
@@ -222,73 +228,62 @@ impl Fpa {
             }
             (self.exactly(left)?, self.exactly(right)?)
         };
-        operation(a, b, &mut self.env).map(|result| result.put_in(self.registers.slot_mut(fd)))
+        match arithmetic {
+            Arithmetic::Add => quick::add(a, b, &mut self.env),
+            Arithmetic::Subtract => quick::sub(a, b, &mut self.env),
+            Arithmetic::Multiply => quick::mul(a, b, &mut self.env),
+            Arithmetic::Divide => quick::div(a, b, &mut self.env),
+            _ => None,
+        }
     }
 
     #[inline(always)]
-    fn root_fast<F: Fast>(
-        &mut self,
-        fd: Reg,
-        fm: Operand,
-        root: impl FnOnce(F, &mut FastEnv) -> Option<F>,
-    ) -> Option<()> {
-        let a = self.exactly(self.registers.slot(fm))?;
-        root(a, &mut self.env).map(|result| result.put_in(self.registers.slot_mut(fd)))
-    }
-
-    #[inline(always)]
-    fn move_fast<F: Fast>(&mut self, fd: Reg, fm: Operand, sign: Sign) -> Option<()> {
+    fn monadic_fast<F: Fast>(&mut self, arithmetic: Arithmetic, fm: Operand) -> Option<F> {
         let slot = self.registers.slot(fm);
-        let result = if self.has::<F>(slot) {
-            Some(sign.apply(F::from_slot(slot))).filter(|&x| is_common(x))?
+        if arithmetic == Arithmetic::Sqrt {
+            quick::sqrt(self.exactly(slot)?, &mut self.env)
+        } else if self.has::<F>(slot) {
+            let x = F::from_slot(slot);
+            is_common(x).then_some(arithmetic.with_sign(x))
         } else if self.has::<F::Other>(slot) {
-            converted(sign.apply(F::Other::from_slot(slot)), &mut self.env)?
+            F::from_other(arithmetic.with_sign(Fast::from_slot(slot)), &mut self.env)
         } else {
-            return None;
-        };
-        result.put_in(self.registers.slot_mut(fd));
-        Some(())
+            None
+        }
     }
 
     #[inline(always)]
     pub(super) fn float_fast(&mut self, form: Form, fn_: Reg, integer: i32) -> Option<()> {
-        let slot = self.registers.slot_mut(fn_);
+        let (slot, exact) = (self.registers.slot_mut(fn_), F64::from(f64::from(integer)));
         match form {
             _ if self.fast_formats == 0 => return None,
-            Form::FloatSingle => F32::from_int(integer, &mut self.env).put_in(slot),
-            Form::FloatDouble => F64::from_int(integer, &mut self.env).put_in(slot),
+            Form::FloatSingle => F32::from_other(exact, &mut self.env)?.put_in(slot),
+            Form::FloatDouble => exact.put_in(slot),
             _ => return None,
         }
         Some(())
     }
 
+    /// Only truncation, which is what compilers emit, has a fast path.
     #[inline(always)]
-    pub(super) fn fix_fast(&mut self, fm: Operand, rounding: Rounding) -> Option<i32> {
-        let x: F64 = self.exactly(self.registers.slot(fm))?;
-        if x.is_zero() {
-            return Some(0);
-        }
-        only_inexact(&mut self.env, |env| {
-            x.is_normal().then(|| x.to_int(rounding, env))
+    pub(super) fn truncate_fast(&mut self, fm: Operand) -> Option<i32> {
+        let x = f64::from(self.exactly::<F64>(self.registers.slot(fm))?);
+        (x.abs() < -f64::from(i32::MIN)).then(|| {
+            let integer = x as i32;
+            self.env.flags |= if f64::from(integer) == x { Flags::empty() } else { Flags::INEXACT };
+            integer
         })
     }
 
     #[inline(always)]
     pub(super) fn compare_fast(&self, fn_: Reg, fm: Operand, negated: bool) -> Option<u32> {
-        let (left, right) = (self.registers.slot(fn_), self.registers.slot(fm));
-        let shared = left.formats & right.formats & self.fast_formats;
-        if shared == holds::SINGLE {
-            return self.order(F32::from_slot(left), F32::from_slot(right), negated);
+        let a = f64::from(self.exactly::<F64>(self.registers.slot(fn_))?);
+        let b = f64::from(self.exactly::<F64>(self.registers.slot(fm))?);
+        let b = if negated { -b } else { b };
+        if a.is_nan() | b.is_nan() {
+            return None;
         }
-        self.order::<F64>(self.exactly(left)?, self.exactly(right)?, negated)
-    }
-
-    #[inline(always)]
-    fn order<F: Fast>(&self, a: F, b: F, negated: bool) -> Option<u32> {
-        let b = if negated { b.neg() } else { b };
-        let order =
-            (is_common(a) && is_common(b)).then(|| a.compare(b, &mut self.env.clone()))??;
-        Some(ordered_flags(order, self.model))
+        Some(ordered_flags((a > b).cmp(&(a < b)), self.model))
     }
 
     #[inline(always)]
@@ -329,7 +324,7 @@ impl Fpa {
         }
         // The flag waits until the store can no longer fault.
         let mut env = self.env;
-        let Some(value) = converted::<_, F>(F::Other::from_slot(slot), &mut env) else {
+        let Some(value) = F::from_other(Fast::from_slot(slot), &mut env) else {
             return Ok(false);
         };
         self.access(addressing, instruction, host, |address, host| {
@@ -358,60 +353,7 @@ impl Fpa {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Sign {
-    Keep,
-    Flip,
-    Clear,
-}
-
-impl Sign {
-    #[inline(always)]
-    fn apply<F: Float>(self, x: F) -> F {
-        match self {
-            Self::Keep => x,
-            Self::Flip => x.neg(),
-            Self::Clear => x.abs(),
-        }
-    }
-}
-
-#[inline(always)]
-fn reverse_sub<F: Float>(a: F, b: F, env: &mut FastEnv) -> Option<F> {
-    quick::sub(b, a, env)
-}
-
-#[inline(always)]
-fn reverse_div<F: Float>(a: F, b: F, env: &mut FastEnv) -> Option<F> {
-    quick::div(b, a, env)
-}
-
 #[inline(always)]
 fn is_common(x: impl Float) -> bool {
     x.is_normal() | x.is_zero()
-}
-
-#[inline(always)]
-fn converted<F: Float, G: Float>(x: F, env: &mut FastEnv) -> Option<G> {
-    if x.is_zero() {
-        return Some(G::from_raw(
-            u128::from(x.is_sign_negative()) << (G::BITS - 1),
-        ));
-    }
-    only_inexact(env, |env| x.is_normal().then(|| x.convert(env)))
-}
-
-/// Keeps the result of `operation`, and its flag, if it raises nothing but inexact.
-#[inline(always)]
-fn only_inexact<T>(
-    env: &mut FastEnv,
-    operation: impl FnOnce(&mut FastEnv) -> Option<T>,
-) -> Option<T> {
-    let mut trial = Env {
-        flags: Flags::empty(),
-        ..*env
-    };
-    let result = operation(&mut trial).filter(|_| Flags::INEXACT.contains(trial.flags))?;
-    env.flags |= trial.flags;
-    Some(result)
 }

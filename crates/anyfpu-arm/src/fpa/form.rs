@@ -58,7 +58,6 @@ forms! {
     SqrtDouble "SQTD.";
     FloatSingle "FLTS.";
     FloatDouble "FLTD.";
-    Fix "FIX.";
     FixTowardZero "FIXZ.";
     Compare "CMF and CMFE.";
     CompareNegated "CNF and CNFE.";
@@ -80,7 +79,6 @@ impl Form {
             (Op::Stfs, _) => by_address(StoreSingle, General, StoreSingleIndexed),
             (Op::Stfd, _) => by_address(StoreDouble, General, StoreDoubleIndexed),
             (Op::Flt | Op::Fix, _) if names_r15 => General,
-            (Op::Fix, Rounding::NearestEven) => Fix,
             (Op::Fix, Rounding::TowardZero) => FixTowardZero,
             (Op::Cmf | Op::Cmfe, _) if names_r15 => Compare,
             (Op::Cnf | Op::Cnfe, _) if names_r15 => CompareNegated,

@@ -32,6 +32,7 @@ impl RuleSet for NwfpeRules {
 }
 
 /// A dyadic operation, or a monadic one with its operand as both `fn_` and `fm`.
+#[inline(always)]
 pub(super) fn operate(
     op: Op,
     arithmetic: Arithmetic,
@@ -68,6 +69,7 @@ pub(super) fn operate(
     ))
 }
 
+#[inline(always)]
 fn evaluate<F: Held>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRules>) -> Value {
     match arithmetic {
         Arithmetic::Add => a.add(b, env),
@@ -75,9 +77,7 @@ fn evaluate<F: Held>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRule
         Arithmetic::Multiply => a.mul(b, env),
         Arithmetic::Divide => a.div(b, env),
         Arithmetic::Remainder => a.remainder(b, env).value,
-        Arithmetic::Move => a,
-        Arithmetic::Negate => a.neg(),
-        Arithmetic::Abs => a.abs(),
+        Arithmetic::Move | Arithmetic::Negate | Arithmetic::Abs => arithmetic.with_sign(a),
         Arithmetic::Integral => a.round_to_integral(env.rounding, env),
         Arithmetic::Sqrt => a.sqrt(env),
     }
@@ -97,6 +97,7 @@ fn remainder(a: F80, b: F80, env: &mut Env<NwfpeRules>) -> F80 {
 }
 
 /// Leaves a value that has the format already as it is, even a signalling NaN.
+#[inline(always)]
 fn convert(value: Value, precision: Precision, env: &mut Env<NwfpeRules>) -> Value {
     match precision {
         _ if value.precision() == Some(precision) => value,
@@ -107,6 +108,7 @@ fn convert(value: Value, precision: Precision, env: &mut Env<NwfpeRules>) -> Val
 }
 
 /// The value that STF stores, in the format of `precision`.
+#[inline(always)]
 pub(super) fn narrow_for_store(
     value: Value,
     precision: Precision,

@@ -135,8 +135,8 @@ impl Fpa {
     /// FIX: `fm` as an integer.
     #[inline]
     pub fn fix(&mut self, fm: Operand, rounding: Rounding) -> Reply<i32> {
-        self.fix_fast(fm, self.context(rounding).rounding)
-            .map_or_else(|| self.fix_general(fm, rounding), Reply::done)
+        let fast = if rounding == Rounding::TowardZero { self.truncate_fast(fm) } else { None };
+        fast.map_or_else(|| self.fix_general(fm, rounding), Reply::done)
     }
 
     pub(super) fn fix_general(&mut self, fm: Operand, rounding: Rounding) -> Reply<i32> {
@@ -241,12 +241,12 @@ impl Fpa {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn values(&self, [first, second]: [Operand; 2]) -> [Value; 2] {
         [self.registers.get(first), self.registers.get(second)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn context(&self, encoded: Rounding) -> Context {
         let rounding = if encoded == Rounding::NearestEven {
             self.redirected_rounding()
@@ -270,7 +270,7 @@ impl Fpa {
         self.trapped(raised).is_empty() || self.model.completes_trapped_instructions()
     }
 
-    #[inline]
+    #[inline(always)]
     fn commit_to(&mut self, fd: Reg, computed: Computed<Value>) -> Outcome {
         let reply = self.commit(computed, Some);
         if let Some(value) = reply.value {
@@ -280,7 +280,7 @@ impl Fpa {
     }
 
     /// Sets the flags, records any trap, and says whether the result is to be written.
-    #[inline]
+    #[inline(always)]
     fn commit<T: Copy>(
         &mut self,
         computed: Computed<T>,

@@ -43,7 +43,7 @@ impl Slot {
     }
 
     /// The value, in the narrowest format that the slot has.
-    #[inline]
+    #[inline(always)]
     fn value(self) -> Value {
         match self.formats {
             0 => Value::Empty,
@@ -56,7 +56,7 @@ impl Slot {
 }
 
 impl From<Value> for Slot {
-    #[inline]
+    #[inline(always)]
     fn from(value: Value) -> Self {
         let (wide, narrow, formats) = match value {
             Value::Empty => (0, 0, 0),
@@ -99,12 +99,12 @@ impl Registers {
     }
 
     /// A constant reads as a single, so it never widens NWFPE's working format.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, operand: impl Into<Operand>) -> Value {
         self.slot(operand).value()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, register: Reg, value: Value) {
         *self.slot_mut(register) = value.into();
     }

@@ -75,12 +75,13 @@ impl Fpa {
     }
 
     /// Reads a register.
-    #[inline]
+    #[inline(always)]
     pub fn register(&self, register: Reg) -> Value {
         self.registers.get(register)
     }
 
     /// Writes a register. A value in a format that the model lacks is converted.
+    #[inline(always)]
     pub fn set_register(&mut self, register: Reg, value: Value) {
         let value = value.held_by(self.model);
         *self.registers.slot_mut(register) = match self.model {

@@ -72,7 +72,7 @@ const EXPONENT: u16 = 0x7fff;
 
 impl Value {
     /// The format's precision; `None` for [`Value::Empty`].
-    #[inline]
+    #[inline(always)]
     pub const fn precision(self) -> Option<Precision> {
         match self {
             Self::Empty => None,
@@ -83,19 +83,19 @@ impl Value {
     }
 
     /// Whether this is a NaN.
-    #[inline]
+    #[inline(always)]
     pub fn is_nan(self) -> bool {
         with_number!(self, |x| x.is_nan(), false)
     }
 
     /// The value in the format `F`, rounded to nearest. An empty register gives zero.
-    #[inline]
+    #[inline(always)]
     pub fn to<F: Float>(self) -> F {
         with_number!(self, |x| x.convert(&mut scratch()), F::from_raw(0))
     }
 
     /// The value in a format that `model` has.
-    #[inline]
+    #[inline(always)]
     pub(super) fn held_by(self, model: Model) -> Self {
         match (model, self) {
             (Model::Fpa11, Self::Empty | Self::X87(_)) => self.to::<F80M>().into(),
@@ -105,7 +105,7 @@ impl Value {
     }
 
     /// The value that `model` loads from `words`.
-    #[inline]
+    #[inline(always)]
     pub fn from_words(words: Words, precision: Precision, model: Model) -> Self {
         let [first, second, third] = words;
         match (precision, model) {
@@ -123,7 +123,7 @@ impl Value {
 
     /// The value as it is stored in its own format. The high word comes first, whatever the CPU's
     /// byte order.
-    #[inline]
+    #[inline(always)]
     pub fn to_words(self) -> Words {
         let extended = |first, sig| {
             let [high, low] = split(sig);

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: one module for each comparison with peers.
 
 mod core;
+mod fpa;
 
 use crate::suite::Suite;
 
@@ -11,4 +12,5 @@ pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "core", about: "arithmetic beside Berkeley SoftFloat and others", run: core::run },
+    Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
 ];

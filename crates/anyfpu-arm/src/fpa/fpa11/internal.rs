@@ -16,6 +16,7 @@ const UNCOMMON: u32 = 1 << 30;
 const SINGLE_REBIAS: u16 = BIAS - 0x7f;
 const DOUBLE_REBIAS: u16 = BIAS - 0x3ff;
 
+#[inline(always)]
 pub fn encode(value: Value) -> Words {
     let relocated = |negative, exponent: u16, fraction: u64| {
         (
@@ -38,6 +39,7 @@ pub fn encode(value: Value) -> Words {
     [if uncommon { first | UNCOMMON } else { first }, high, low]
 }
 
+#[inline(always)]
 pub fn decode(words: Words) -> Value {
     let value = Value::from_words(words, Precision::Extended, Model::Fpa11);
     let x = widen(value);
@@ -62,6 +64,7 @@ pub fn decode(words: Words) -> Value {
 
 /// `value` in each narrower format that holds it as a common number. The FPA11 cannot tell these
 /// apart, and they keep a register that was saved and restored on the fast paths.
+#[inline(always)]
 pub fn slot_for(value: Value) -> Slot {
     match (exactly::<F32>(value), exactly::<F64>(value)) {
         (Some(single), Some(double)) => Slot::both(single, double),
@@ -70,7 +73,7 @@ pub fn slot_for(value: Value) -> Slot {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn exactly<F: Float>(value: Value) -> Option<F> {
     let Value::Extended(x) = value else {
         return None;

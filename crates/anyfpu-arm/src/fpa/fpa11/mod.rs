@@ -52,6 +52,7 @@ impl Precision {
 }
 
 /// A dyadic operation, or a monadic one with its operand as both `fn_` and `fm`.
+#[inline(always)]
 pub(super) fn operate(
     op: Op,
     arithmetic: Arithmetic,
@@ -88,6 +89,7 @@ pub(super) fn operate(
 }
 
 /// The value that STF stores, in the format of `precision`.
+#[inline(always)]
 pub(super) fn narrow_for_store(
     value: Value,
     precision: Precision,
@@ -109,6 +111,7 @@ pub(super) fn narrow_for_store(
     }
 }
 
+#[inline(always)]
 pub(super) fn compare(op: Op, [fn_, fm]: [Value; 2], context: Context) -> Computed<u32> {
     let comparand = if op.negates_comparand() {
         widen(fm).neg()
@@ -124,13 +127,14 @@ pub(super) fn compare(op: Op, [fn_, fm]: [Value; 2], context: Context) -> Comput
     }
 }
 
+#[inline(always)]
 pub(super) fn fix(value: Value, context: Context) -> Computed<i32> {
     let mut env = context.env(Fpa11Rules);
     Computed::new(widen(value).to_int(env.rounding, &mut env), env.flags)
 }
 
 /// Exact. An extended is left as it is, normalised or not.
-#[inline]
+#[inline(always)]
 fn widen(value: Value) -> F80M {
     match value {
         Value::Extended(x) => x,
@@ -151,7 +155,7 @@ fn top_32_bits(x: F80M) -> F80M {
 
 /// A computed infinity or denormal has the extended format, whatever its precision. SFM shows that,
 /// and storing such a denormal counts as rounding it.
-#[inline]
+#[inline(always)]
 fn as_in_a_register(value: Value) -> Value {
     match value {
         Value::Single(x) if x.is_infinite() || x.is_subnormal() => widen(value).into(),
@@ -183,6 +187,7 @@ struct Calculation {
 
 impl Calculation {
     /// After a trapped overflow or underflow, the value is the one for the handler.
+    #[inline(always)]
     fn result(self, context: Context) -> Computed<Value> {
         match self.precision {
             Precision::Single => self.result_in::<F32>(192, context),
@@ -191,6 +196,7 @@ impl Calculation {
         }
     }
 
+    #[inline(always)]
     fn result_in<F: Held>(self, wrap: i32, context: Context) -> Computed<Value> {
         let mut env = context.env(Fpa11Rules);
         let mut trapped = Flags::empty();
@@ -251,9 +257,7 @@ impl Calculation {
             Arithmetic::Divide => return a.div_to(b, env),
             Arithmetic::Remainder => return a.remainder_to(b, env).value,
             Arithmetic::Sqrt => return a.sqrt_to(env),
-            Arithmetic::Move => a,
-            Arithmetic::Negate => a.neg(),
-            Arithmetic::Abs => a.abs(),
+            Arithmetic::Move | Arithmetic::Negate | Arithmetic::Abs => self.arithmetic.with_sign(a),
             Arithmetic::Integral => integral(a, self.precision, env),
         };
         exact.convert(env)

@@ -23,7 +23,7 @@ impl Nan {
     /// What a handler gets for a result that is out of range even when wrapped.
     pub const OUT_OF_RANGE: Value = Value::Extended(F80M::new(EXPONENT, QUIET));
 
-    #[inline]
+    #[inline(always)]
     pub fn of(value: Value) -> Option<Self> {
         let (negative, sig, format) = match value {
             _ if !value.is_nan() => return None,
@@ -94,6 +94,7 @@ impl Nan {
     }
 
     /// The NaN in the format of `precision`, made quiet if the operation is `invalid`.
+    #[cold]
     pub fn converted(self, precision: Precision, invalid: bool) -> Computed<Value> {
         let sig = if invalid { self.sig | QUIET } else { self.sig };
         let value = match precision {
