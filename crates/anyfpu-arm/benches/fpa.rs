@@ -3,7 +3,9 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use anyfpu_arm::fpa::{Form, Fpa, Host, Instruction, Model, Outcome, Reg, Rounding, Value};
+use anyfpu_arm::fpa::{
+    Exception, Form, Fpa, Host, Instruction, Model, Outcome, Reg, Rounding, Value,
+};
 use anyfpu_core::{F32, F64, F80M};
 use testkit::Rng;
 
@@ -85,7 +87,10 @@ type Handler = fn(&mut Machine, Instruction) -> bool;
 
 /// What an interpreter has for each form.
 fn by_form<const FORM: usize>(machine: &mut Machine, instruction: Instruction) -> bool {
-    match machine.fpu.execute_fast(Form::ALL[FORM], instruction, &mut machine.arm) {
+    match machine
+        .fpu
+        .execute_fast(Form::ALL[FORM], instruction, &mut machine.arm)
+    {
         Ok(false) => general(machine, instruction),
         done => done.is_ok(),
     }
@@ -116,6 +121,7 @@ fn machine(model: Model, rounding: Rounding) -> Box<Machine> {
     let mut rng = Rng::new(1);
     let mut number = || (rng.u64() as i64 as f64) / (1u64 << rng.range(40..=63)) as f64;
     let mut fpu = Fpa::new(model);
+    fpu.set_status(fpu.status() | Exception::Inexact.flag());
     fpu.redirect_rounding(rounding);
     let values: [Value; 5] = [
         F64::from(number()).into(),
@@ -131,18 +137,35 @@ fn machine(model: Model, rounding: Rounding) -> Box<Machine> {
     for pair in memory.chunks_mut(2) {
         pair.copy_from_slice(&Value::Double(number().into()).to_words()[..2]);
     }
-    Box::new(Machine { fpu, arm: Arm { registers: [0; 16], flags: 0, memory } })
+    Box::new(Machine {
+        fpu,
+        arm: Arm {
+            registers: [0; 16],
+            flags: 0,
+            memory,
+        },
+    })
 }
 
 /// The best of many runs through `words`, repeated.
 fn time(words: &[u32], model: Model, rounding: Rounding, choose: impl Fn(Form) -> Handler) -> f64 {
-    let decoded = words.iter().map(|&word| model.decode(word).expect("an FPA instruction"));
-    let program: Vec<_> = decoded.cycle().take(PROGRAM_LENGTH).map(|it| (choose(it.form()), it)).collect();
+    let decoded = words
+        .iter()
+        .map(|&word| model.decode(word).expect("an FPA instruction"));
+    let program: Vec<_> = decoded
+        .cycle()
+        .take(PROGRAM_LENGTH)
+        .map(|it| (choose(it.form()), it))
+        .collect();
     let mut machine = machine(model, rounding);
     let run = |_| {
         machine.arm.registers[..4].copy_from_slice(&[0, 0x4000, 0x8000, 123_456_789]);
         let start = Instant::now();
-        assert!(black_box(&program).iter().all(|&(handler, instruction)| handler(&mut machine, instruction)));
+        assert!(
+            black_box(&program)
+                .iter()
+                .all(|&(handler, instruction)| handler(&mut machine, instruction))
+        );
         start.elapsed()
     };
     (0..ROUNDS).map(run).min().unwrap_or_default().as_secs_f64() * 1e9 / PROGRAM_LENGTH as f64
@@ -155,11 +178,25 @@ fn main() {
     let idle = time(PROGRAMS[0], Fpa11, NearestEven, |_| |_, _| true);
     println!("ns per instruction; an empty handler takes {idle:.1}");
     println!("{:28}  by form          fpa11 only", "");
-    println!("{:28}  fpa11  nwfpe  redirected  execute  general  traced", "");
+    println!(
+        "{:28}  fpa11  nwfpe  redirected  execute  general  traced",
+        ""
+    );
     for words in PROGRAMS {
-        let texts: Vec<_> = words.iter().filter_map(|&word| Fpa11.decode(word)).map(|it| it.to_string()).collect();
-        let mnemonics: Vec<_> = texts.iter().filter_map(|text| text.split(' ').next()).collect();
-        let name = if let [only] = &texts[..] { only.clone() } else { mnemonics.join(", ") };
+        let texts: Vec<_> = words
+            .iter()
+            .filter_map(|&word| Fpa11.decode(word))
+            .map(|it| it.to_string())
+            .collect();
+        let mnemonics: Vec<_> = texts
+            .iter()
+            .filter_map(|text| text.split(' ').next())
+            .collect();
+        let name = if let [only] = &texts[..] {
+            only.clone()
+        } else {
+            mnemonics.join(", ")
+        };
         println!(
             "{name:28}{:7.1}{:7.1}{:12.1}{:9.1}{:9.1}{:8.1}",
             time(words, Fpa11, NearestEven, by_form),

@@ -9,7 +9,7 @@ use core::hint::cold_path;
 use anyfpu_core::rules::Underflow;
 use anyfpu_core::{Env, F32, F64, Flags, Float, Rounding, RuleSet, Rules, quick};
 
-use super::compute::{Arithmetic, ordered_flags};
+use super::compute::{Arithmetic, is_common, ordered_flags};
 use super::registers::{Slot, holds};
 use super::value::{join, split};
 use super::{Form, Fpa, Host, Instruction, Model, Operand, Reg};
@@ -56,7 +56,11 @@ impl Fast for F32 {
         if (Self::MIN_EXP..Self::MAX_EXP).contains(&exponent) {
             return Some(x.convert(env));
         }
-        x.is_zero().then_some(if x.is_sign_negative() { Self::ZERO.neg() } else { Self::ZERO })
+        x.is_zero().then_some(if x.is_sign_negative() {
+            Self::ZERO.neg()
+        } else {
+            Self::ZERO
+        })
     }
 
     #[inline(always)]
@@ -158,7 +162,9 @@ impl Fpa {
             Form::FloatSingle | Form::FloatDouble => {
                 self.float_fast(form, fn_, host.register(rd) as i32)
             }
-            Form::FixTowardZero => self.truncate_fast(fm).map(|integer| host.set_register(rd, integer as u32)),
+            Form::FixTowardZero => self
+                .truncate_fast(fm)
+                .map(|integer| host.set_register(rd, integer as u32)),
             Form::Compare => self
                 .compare_fast(fn_, fm, false)
                 .map(|flags| host.set_flags(flags)),
@@ -171,7 +177,13 @@ impl Fpa {
     }
 
     #[inline(always)]
-    pub(super) fn operate_fast(&mut self, form: Form, fd: Reg, fn_: Reg, fm: Operand) -> Option<()> {
+    pub(super) fn operate_fast(
+        &mut self,
+        form: Form,
+        fd: Reg,
+        fn_: Reg,
+        fm: Operand,
+    ) -> Option<()> {
         use Arithmetic::*;
         let fn_ = Operand::from(fn_);
         macro_rules! in_both_precisions {
@@ -216,7 +228,12 @@ impl Fpa {
     }
 
     #[inline(always)]
-    fn dyadic_fast<F: Fast>(&mut self, arithmetic: Arithmetic, left: Operand, right: Operand) -> Option<F> {
+    fn dyadic_fast<F: Fast>(
+        &mut self,
+        arithmetic: Arithmetic,
+        left: Operand,
+        right: Operand,
+    ) -> Option<F> {
         let (left, right) = (self.registers.slot(left), self.registers.slot(right));
         let (a, b) = if left.formats & right.formats & self.fast_formats & F::FORMAT != 0 {
             (F::from_slot(left), F::from_slot(right))
@@ -270,7 +287,11 @@ impl Fpa {
         let x = f64::from(self.exactly::<F64>(self.registers.slot(fm))?);
         (x.abs() < -f64::from(i32::MIN)).then(|| {
             let integer = x as i32;
-            self.env.flags |= if f64::from(integer) == x { Flags::empty() } else { Flags::INEXACT };
+            self.env.flags |= if f64::from(integer) == x {
+                Flags::empty()
+            } else {
+                Flags::INEXACT
+            };
             integer
         })
     }
@@ -351,9 +372,4 @@ impl Fpa {
         host.set_register(instruction.rn(), moved);
         Ok(transferred)
     }
-}
-
-#[inline(always)]
-fn is_common(x: impl Float) -> bool {
-    x.is_normal() | x.is_zero()
 }

@@ -7,8 +7,9 @@ use anyfpu_core::rules::{DefaultNan, InvalidInteger, NanChoice, Tininess, Unnorm
 use anyfpu_core::{Env, F32, F64, F80, Float, RuleSet, Rules};
 
 use super::compute::{Arithmetic, Computed, Context, ordered_flags, unordered_flags};
-use super::value::{Held, join, scratch, split, with_number};
-use super::{Model, Op, Precision, Value, Words};
+use super::registers::Slot;
+use super::value::{join, scratch, split, with_number};
+use super::{Model, Op, Precision, Shape, Value, Words};
 
 /// SoftFloat release 2, as the kernel specialises it.
 #[derive(Clone, Copy)]
@@ -36,41 +37,41 @@ impl RuleSet for NwfpeRules {
 pub(super) fn operate(
     op: Op,
     arithmetic: Arithmetic,
-    [fn_, fm]: [Value; 2],
+    [fn_, fm]: [&Slot; 2],
     precision: Precision,
     context: Context,
-) -> Option<Computed<Value>> {
-    let mut working = fn_.precision()?.max(fm.precision()?);
-    if op.shape() == super::Shape::Monadic {
+) -> Option<Computed<Slot>> {
+    let mut working = fn_.value().precision()?.max(fm.value().precision()?);
+    if op.shape() == Shape::Monadic {
         working = working.max(precision);
     }
-    let mut env = context.env(NwfpeRules);
+    let env = &mut context.env(NwfpeRules);
     env.precision = match precision {
         Precision::Single => anyfpu_core::Precision::SingleSignificand,
         Precision::Double => anyfpu_core::Precision::DoubleSignificand,
         Precision::Extended => anyfpu_core::Precision::Extended,
     };
-    let (a, b) = op.order(
-        convert(fn_, working, &mut env),
-        convert(fm, working, &mut env),
-    );
-    let result = match (a, b) {
-        (Value::Single(a), Value::Single(b)) => evaluate(arithmetic, a, b, &mut env),
-        (Value::Double(a), Value::Double(b)) => evaluate(arithmetic, a, b, &mut env),
-        (Value::X87(a), Value::X87(b)) if arithmetic == Arithmetic::Remainder => {
-            remainder(a, b, &mut env).into()
+    let (a, b) = op.order(fn_, fm);
+    let result: Slot = match working {
+        Precision::Single => {
+            evaluate::<F32>(arithmetic, convert(a, env), convert(b, env), env).into()
         }
-        (Value::X87(a), Value::X87(b)) => evaluate(arithmetic, a, b, &mut env),
-        _ => return None,
+        Precision::Double => {
+            evaluate::<F64>(arithmetic, convert(a, env), convert(b, env), env).into()
+        }
+        _ if arithmetic == Arithmetic::Remainder => {
+            remainder(convert(a, env), convert(b, env), env).into()
+        }
+        _ => evaluate::<F80>(arithmetic, convert(a, env), convert(b, env), env).into(),
     };
     Some(Computed::new(
-        convert(result, precision, &mut env),
+        convert_to(precision, &result, env),
         env.flags,
     ))
 }
 
 #[inline(always)]
-fn evaluate<F: Held>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRules>) -> Value {
+fn evaluate<F: Float>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRules>) -> F {
     match arithmetic {
         Arithmetic::Add => a.add(b, env),
         Arithmetic::Subtract => a.sub(b, env),
@@ -81,7 +82,6 @@ fn evaluate<F: Held>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRule
         Arithmetic::Integral => a.round_to_integral(env.rounding, env),
         Arithmetic::Sqrt => a.sqrt(env),
     }
-    .into()
 }
 
 /// SoftFloat 2 rounds an extended remainder to the reduced precision, unless the exponents show at
@@ -98,24 +98,36 @@ fn remainder(a: F80, b: F80, env: &mut Env<NwfpeRules>) -> F80 {
 
 /// Leaves a value that has the format already as it is, even a signalling NaN.
 #[inline(always)]
-fn convert(value: Value, precision: Precision, env: &mut Env<NwfpeRules>) -> Value {
+fn convert<F: Float>(slot: &Slot, env: &mut Env<NwfpeRules>) -> F {
+    #[inline(always)]
+    fn from<G: Float, F: Float>(x: G, env: &mut Env<NwfpeRules>) -> F {
+        if G::BITS == F::BITS {
+            F::from_raw(x.to_raw())
+        } else {
+            x.convert(env)
+        }
+    }
+    with_number!(slot.value(), |x| from(x, env), F::from_raw(0))
+}
+
+#[inline(always)]
+fn convert_to(precision: Precision, slot: &Slot, env: &mut Env<NwfpeRules>) -> Slot {
     match precision {
-        _ if value.precision() == Some(precision) => value,
-        Precision::Single => with_number!(value, |x| x.convert::<F32>(env).into(), value),
-        Precision::Double => with_number!(value, |x| x.convert::<F64>(env).into(), value),
-        Precision::Extended => with_number!(value, |x| x.convert::<F80>(env).into(), value),
+        Precision::Single => convert::<F32>(slot, env).into(),
+        Precision::Double => convert::<F64>(slot, env).into(),
+        Precision::Extended => convert::<F80>(slot, env).into(),
     }
 }
 
 /// The value that STF stores, in the format of `precision`.
 #[inline(always)]
 pub(super) fn narrow_for_store(
-    value: Value,
+    slot: &Slot,
     precision: Precision,
     context: Context,
-) -> Computed<Value> {
-    let mut env = context.env(NwfpeRules);
-    Computed::new(convert(value, precision, &mut env), env.flags)
+) -> Computed<Slot> {
+    let env = &mut context.env(NwfpeRules);
+    Computed::new(convert_to(precision, slot, env), env.flags)
 }
 
 /// A signalling NaN is no different from a quiet one. A NaN in Fn hides an empty Fm.

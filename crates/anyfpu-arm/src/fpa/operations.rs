@@ -5,6 +5,7 @@ use anyfpu_core::{F32, F64, F80, F80M, Float, Rounding};
 
 use super::compute::{Arithmetic, Computed, Context};
 use super::fpa11::{self, Fpa11Rules, internal};
+use super::registers::Slot;
 use super::value::scratch;
 use super::{
     Exceptions, Form, Fpa, Model, Op, Operand, Outcome, Precision, Reg, Shape, Trap, Value, Words,
@@ -87,7 +88,10 @@ impl Fpa {
         let Some(arithmetic) = Arithmetic::of(op) else {
             return self.lacks(op);
         };
-        let (operands, context) = (self.values(operands), self.context(rounding));
+        let (operands, context) = (
+            operands.map(|operand| self.registers.slot(operand)),
+            self.context(rounding),
+        );
         let computed = match self.model {
             Model::Fpa11 => Some(fpa11::operate(op, arithmetic, operands, precision, context)),
             Model::Nwfpe => nwfpe::operate(op, arithmetic, operands, precision, context),
@@ -135,7 +139,11 @@ impl Fpa {
     /// FIX: `fm` as an integer.
     #[inline]
     pub fn fix(&mut self, fm: Operand, rounding: Rounding) -> Reply<i32> {
-        let fast = if rounding == Rounding::TowardZero { self.truncate_fast(fm) } else { None };
+        let fast = if rounding == Rounding::TowardZero {
+            self.truncate_fast(fm)
+        } else {
+            None
+        };
         fast.map_or_else(|| self.fix_general(fm, rounding), Reply::done)
     }
 
@@ -164,7 +172,7 @@ impl Fpa {
 
     pub(super) fn compare_general(&mut self, op: Op, fn_: Reg, fm: Operand) -> Reply<u32> {
         let (operands, context) = (
-            self.values([fn_.into(), fm]),
+            [self.register(fn_), self.registers.get(fm)],
             self.context(Rounding::NearestEven),
         );
         let computed = match self.model {
@@ -196,9 +204,9 @@ impl Fpa {
     ) -> Result<Outcome, E> {
         let computed = self.narrow_for_store(fd, precision, rounding);
         if self.writes_result(computed.raised) {
-            write(computed.value.to_words())?;
+            write(computed.value.value().to_words())?;
         }
-        Ok(self.commit(computed, Some).outcome)
+        Ok(self.commit(computed, |slot| Some(slot.value())).outcome)
     }
 
     pub(super) fn narrow_for_store(
@@ -206,13 +214,13 @@ impl Fpa {
         fd: Reg,
         precision: Precision,
         rounding: Rounding,
-    ) -> Computed<Value> {
-        let value = self.register(fd);
+    ) -> Computed<Slot> {
+        let slot = self.registers.slot(fd);
         match self.model {
             Model::Fpa11 => {
-                fpa11::narrow_for_store(value, precision, self.context(Rounding::NearestEven))
+                fpa11::narrow_for_store(slot, precision, self.context(Rounding::NearestEven))
             }
-            Model::Nwfpe => nwfpe::narrow_for_store(value, precision, self.context(rounding)),
+            Model::Nwfpe => nwfpe::narrow_for_store(slot, precision, self.context(rounding)),
         }
     }
 
@@ -242,11 +250,6 @@ impl Fpa {
     }
 
     #[inline(always)]
-    fn values(&self, [first, second]: [Operand; 2]) -> [Value; 2] {
-        [self.registers.get(first), self.registers.get(second)]
-    }
-
-    #[inline(always)]
     fn context(&self, encoded: Rounding) -> Context {
         let rounding = if encoded == Rounding::NearestEven {
             self.redirected_rounding()
@@ -271,10 +274,10 @@ impl Fpa {
     }
 
     #[inline(always)]
-    fn commit_to(&mut self, fd: Reg, computed: Computed<Value>) -> Outcome {
-        let reply = self.commit(computed, Some);
-        if let Some(value) = reply.value {
-            self.registers.set(fd, value);
+    fn commit_to(&mut self, fd: Reg, computed: Computed<Slot>) -> Outcome {
+        let reply = self.commit(computed, |slot| Some(slot.value()));
+        if let Some(slot) = reply.value {
+            *self.registers.slot_mut(fd) = slot;
         }
         reply.outcome
     }

@@ -3,7 +3,7 @@
 //! A single or a double stays in its own bits, so it goes from memory to the core and back with no
 //! conversion. The eight constants follow the eight registers, so that an operand is an index.
 
-use anyfpu_core::{F32, F64, F80, F80M};
+use anyfpu_core::{F32, F64, F80, F80M, Float};
 
 use super::{Operand, Reg, Value};
 
@@ -15,6 +15,7 @@ pub(super) mod holds {
     pub const X87: u8 = 8;
 }
 
+/// A [`Value`] with fields that do not overlap, which the compiler can keep in registers.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     /// A double, or an extended significand.
@@ -44,7 +45,7 @@ impl Slot {
 
     /// The value, in the narrowest format that the slot has.
     #[inline(always)]
-    fn value(self) -> Value {
+    pub fn value(self) -> Value {
         match self.formats {
             0 => Value::Empty,
             holds::DOUBLE => F64::from_bits(self.wide).into(),
@@ -55,10 +56,10 @@ impl Slot {
     }
 }
 
-impl From<Value> for Slot {
+impl<T: Into<Value>> From<T> for Slot {
     #[inline(always)]
-    fn from(value: Value) -> Self {
-        let (wide, narrow, formats) = match value {
+    fn from(value: T) -> Self {
+        let (wide, narrow, formats) = match value.into() {
             Value::Empty => (0, 0, 0),
             Value::Single(x) => (0, x.to_bits(), holds::SINGLE),
             Value::Double(x) => (x.to_bits(), 0, holds::DOUBLE),
@@ -72,6 +73,11 @@ impl From<Value> for Slot {
         }
     }
 }
+
+/// A format that a register can hold.
+pub(super) trait Held: Float + Into<Slot> {}
+
+impl<F: Float + Into<Slot>> Held for F {}
 
 const CONSTANTS: [f32; 8] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 0.5, 10.0];
 

@@ -108,7 +108,8 @@ impl Fpa {
         match op {
             Op::Stfs | Op::Stfd | Op::Stfe => Some(Datum::Float(
                 self.narrow_for_store(instruction.fd(), instruction.precision(), rounding)
-                    .value,
+                    .value
+                    .value(),
             )),
             Op::Fix => self.clone().fix(fm, rounding).value.map(Datum::Integer),
             Op::Rfs => Some(Datum::Word(self.status())),

@@ -43,13 +43,8 @@ macro_rules! with_number {
 }
 pub(super) use with_number;
 
-/// A format that a register can hold.
-pub(super) trait Held: Float + Into<Value> {}
-
-macro_rules! held {
+macro_rules! from_formats {
     ($($format:ident $variant:ident),*) => {$(
-        impl Held for $format {}
-
         impl From<$format> for Value {
             #[inline(always)]
             fn from(number: $format) -> Self {
@@ -59,7 +54,7 @@ macro_rules! held {
     )*};
 }
 
-held!(F32 Single, F64 Double, F80M Extended, F80 X87);
+from_formats!(F32 Single, F64 Double, F80M Extended, F80 X87);
 
 /// An environment for a conversion that is exact, or whose flags only say whether it was.
 #[inline(always)]

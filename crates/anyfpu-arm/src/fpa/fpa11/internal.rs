@@ -6,6 +6,7 @@
 use anyfpu_core::{F32, F64, F80M, Float};
 
 use super::{BIAS, EXPONENT, INTEGER_BIT, widen};
+use crate::fpa::compute::is_common;
 use crate::fpa::registers::Slot;
 use crate::fpa::value::scratch;
 use crate::fpa::{Model, Precision, Value, Words};
@@ -83,10 +84,6 @@ fn exactly<F: Float>(value: Value) -> Option<F> {
     (has_common_fields(x) && env.flags.is_empty() && is_common(narrowed)).then_some(narrowed)
 }
 
-fn is_common(x: impl Float) -> bool {
-    x.is_normal() || x.is_zero()
-}
-
 fn has_common_fields(x: F80M) -> bool {
     match x.sign_exp & EXPONENT {
         EXPONENT => false,
@@ -96,7 +93,8 @@ fn has_common_fields(x: F80M) -> bool {
 }
 
 /// URD's results are common too. Assumed: so is a loaded unnormal that looks just like one.
-fn is_uncommon(x: F80M) -> bool {
+#[inline]
+pub fn is_uncommon(x: F80M) -> bool {
     let precisions = [Precision::Single, Precision::Double, Precision::Extended];
     !has_common_fields(x)
         && precisions

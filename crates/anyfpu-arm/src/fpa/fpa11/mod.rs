@@ -11,8 +11,9 @@ use anyfpu_core::{
     Destination, Env, F32, F64, F80M, Flags, Float, Modes, RuleSet, Rules, Unrounded,
 };
 
-use super::compute::{Arithmetic, Computed, Context, ordered_flags, unordered_flags};
-use super::value::{Held, scratch};
+use super::compute::{Arithmetic, Computed, Context, is_common, ordered_flags, unordered_flags};
+use super::registers::{Held, Slot};
+use super::value::scratch;
 use super::{Exception, Model, Op, Precision, Value, fpsr};
 use nan::Nan;
 
@@ -56,19 +57,16 @@ impl Precision {
 pub(super) fn operate(
     op: Op,
     arithmetic: Arithmetic,
-    [fn_, fm]: [Value; 2],
+    [fn_, fm]: [&Slot; 2],
     precision: Precision,
     context: Context,
-) -> Computed<Value> {
-    if let Some(first) = Nan::of(fn_).or(Nan::of(fm)) {
-        return match op {
-            Op::Mvf => first.copied(precision, context),
-            Op::Mnf => first.with_sign(!first.negative).copied(precision, context),
-            Op::Abs => first.with_sign(false).copied(precision, context),
-            _ => first.converted(precision, is_signalling(fn_) || is_signalling(fm)),
-        };
+) -> Computed<Slot> {
+    let (mut a, mut b) = op.order(widen(fn_.value()), widen(fm.value()));
+    if !(a.is_finite() && b.is_finite())
+        && let Some(computed) = with_nan_operand(op, [fn_, fm], precision, context)
+    {
+        return computed;
     }
-    let (mut a, mut b) = op.order(widen(fn_), widen(fm));
     if op == Op::Fml {
         (a, b) = (top_32_bits(a), top_32_bits(b));
     }
@@ -77,38 +75,62 @@ pub(super) fn operate(
         a,
         b,
         precision,
+        for_memory: false,
     }
     .result(context);
-    computed.value = match op {
-        Op::Urd if !computed.raised.contains(Exception::Overflow) => {
-            unnormalised(computed.value, precision)
-        }
-        _ => as_in_a_register(computed.value),
-    };
+    if op == Op::Urd && !computed.raised.contains(Exception::Overflow) {
+        computed.value = unnormalised(computed.value, precision);
+    }
     computed
+}
+
+/// The first NaN is the result, whether or not the other signals.
+#[cold]
+fn with_nan_operand(
+    op: Op,
+    operands: [&Slot; 2],
+    precision: Precision,
+    context: Context,
+) -> Option<Computed<Slot>> {
+    let [fn_, fm] = operands.map(|slot| slot.value());
+    let first = Nan::of(fn_).or(Nan::of(fm))?;
+    Some(match op {
+        Op::Mvf => first.copied(precision, context),
+        Op::Mnf => first.with_sign(!first.negative).copied(precision, context),
+        Op::Abs => first.with_sign(false).copied(precision, context),
+        _ => first.converted(precision, is_signalling(fn_) || is_signalling(fm)),
+    })
 }
 
 /// The value that STF stores, in the format of `precision`.
 #[inline(always)]
 pub(super) fn narrow_for_store(
-    value: Value,
+    slot: &Slot,
     precision: Precision,
     context: Context,
-) -> Computed<Value> {
-    match Nan::of(value) {
-        Some(nan) => nan.copied(precision, context),
-        None if value.precision() == Some(precision) => Computed::exact(value),
-        None => {
-            let a = widen(value);
-            Calculation {
-                arithmetic: Arithmetic::Move,
-                a,
-                b: a,
-                precision,
-            }
-            .result(context)
+) -> Computed<Slot> {
+    match slot.value() {
+        // STFE normalises, and clears an infinity's integer bit. That cannot underflow.
+        Value::Extended(x)
+            if precision == Precision::Extended && internal::is_uncommon(x) && !x.is_nan() =>
+        {
+            return Computed::exact(x.convert::<F80M>(&mut scratch()).into());
         }
+        value if value.precision() == Some(precision) => return Computed::exact(*slot),
+        _ => {}
     }
+    if let Some(nan) = Nan::of(slot.value()) {
+        return nan.copied(precision, context);
+    }
+    let a = widen(slot.value());
+    Calculation {
+        arithmetic: Arithmetic::Move,
+        a,
+        b: a,
+        precision,
+        for_memory: true,
+    }
+    .result(context)
 }
 
 #[inline(always)]
@@ -153,25 +175,14 @@ fn top_32_bits(x: F80M) -> F80M {
     F80M::new(x.sign_exp, x.sig & !dropped)
 }
 
-/// A computed infinity or denormal has the extended format, whatever its precision. SFM shows that,
-/// and storing such a denormal counts as rounding it.
-#[inline(always)]
-fn as_in_a_register(value: Value) -> Value {
-    match value {
-        Value::Single(x) if x.is_infinite() || x.is_subnormal() => widen(value).into(),
-        Value::Double(x) if x.is_infinite() || x.is_subnormal() => widen(value).into(),
-        _ => value,
-    }
-}
-
 /// URD's form of an integer: shifted right until its units are in the last place of `precision`.
-fn unnormalised(integer: Value, precision: Precision) -> Value {
-    let x = widen(integer);
+fn unnormalised(integer: Slot, precision: Precision) -> Slot {
+    let x = widen(integer.value());
     match precision
         .integer_exponent()
         .saturating_sub(x.sign_exp & EXPONENT)
     {
-        0 => as_in_a_register(integer),
+        0 => integer,
         shift => F80M::new(x.sign_exp + shift, x.sig.unbounded_shr(shift.into())).into(),
     }
 }
@@ -183,21 +194,22 @@ struct Calculation {
     a: F80M,
     b: F80M,
     precision: Precision,
+    for_memory: bool,
 }
 
 impl Calculation {
     /// After a trapped overflow or underflow, the value is the one for the handler.
     #[inline(always)]
-    fn result(self, context: Context) -> Computed<Value> {
+    fn result(self, context: Context) -> Computed<Slot> {
         match self.precision {
-            Precision::Single => self.result_in::<F32>(192, context),
-            Precision::Double => self.result_in::<F64>(1536, context),
-            Precision::Extended => self.result_in::<F80M>(24576, context),
+            Precision::Single => self.result_in::<F32>(context),
+            Precision::Double => self.result_in::<F64>(context),
+            Precision::Extended => self.result_in::<F80M>(context),
         }
     }
 
     #[inline(always)]
-    fn result_in<F: Held>(self, wrap: i32, context: Context) -> Computed<Value> {
+    fn result_in<F: Held>(self, context: Context) -> Computed<Slot> {
         let mut env = context.env(Fpa11Rules);
         let mut trapped = Flags::empty();
         for (exception, mode, flag) in [
@@ -214,32 +226,46 @@ impl Calculation {
             }
         }
         let result: F = self.evaluate(&mut env);
-        let value = if env.flags.contains(Flags::INVALID) {
-            Nan::generated(env.flags, self.a, self.b, context.rounding)
-        } else if env.flags.intersects(trapped) {
-            let exponent = if env.flags.contains(Flags::OVERFLOW) {
-                -wrap
-            } else {
-                wrap
-            };
-            if self.stays_out_of_range::<F>(exponent, context) {
-                Nan::OUT_OF_RANGE
-            } else {
-                result.into()
-            }
-        } else if context.has(fpsr::ND) && result.is_subnormal() {
-            // The test follows denormalisation, so a result that rounds up to a normal survives.
-            env.flags |= Flags::UNDERFLOW | Flags::INEXACT;
-            F::from_raw(0).copy_sign(result).into()
-        } else {
-            result.into()
-        };
-        Computed::new(value, env.flags)
+        if env.flags.difference(Flags::INEXACT).is_empty() && is_common(result) {
+            return Computed::new(result.into(), env.flags);
+        }
+        self.uncommon_result(result, env.flags, env.flags & trapped, context)
     }
 
-    /// Whether the result is so far out that scaling by `2^exponent` does not bring it in.
     #[cold]
-    fn stays_out_of_range<F: Float>(self, exponent: i32, context: Context) -> bool {
+    fn uncommon_result<F: Held>(
+        self,
+        result: F,
+        mut flags: Flags,
+        trapped: Flags,
+        context: Context,
+    ) -> Computed<Slot> {
+        let value = if flags.contains(Flags::INVALID) {
+            Nan::generated(flags, self.a, self.b, context.rounding).into()
+        } else if !trapped.is_empty() && self.stays_out_of_range::<F>(trapped, context) {
+            Nan::OUT_OF_RANGE.into()
+        } else if context.has(fpsr::ND) && result.is_subnormal() {
+            // The test follows denormalisation, so a result that rounds up to a normal survives.
+            flags |= Flags::UNDERFLOW | Flags::INEXACT;
+            F::from_raw(0).copy_sign(result).into()
+        } else if self.for_memory || is_common(result) {
+            result.into()
+        } else {
+            // A computed infinity or denormal has the extended format, whatever its precision. SFM
+            // shows that, and storing such a denormal counts as rounding it.
+            result.convert::<F80M>(&mut scratch()).into()
+        };
+        Computed::new(value, flags)
+    }
+
+    /// Whether the result is so far out that wrapping its exponent does not bring it in.
+    fn stays_out_of_range<F: Float>(self, trapped: Flags, context: Context) -> bool {
+        let wrap = (F::MAX_EXP + 1) / 2 * 3;
+        let exponent = if trapped == Flags::OVERFLOW {
+            -wrap
+        } else {
+            wrap
+        };
         let exact: Unrounded = self.evaluate(&mut context.env(Fpa11Rules));
         let mut env = context.env(Fpa11Rules);
         env.modes = Modes::WRAP_UNDERFLOW;

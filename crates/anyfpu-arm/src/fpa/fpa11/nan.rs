@@ -4,6 +4,7 @@ use anyfpu_core::{F32, F64, F80M, Flags, Float, Rounding};
 
 use super::{EXPONENT, INTEGER_BIT};
 use crate::fpa::compute::{Computed, Context};
+use crate::fpa::registers::Slot;
 use crate::fpa::{Precision, Value, fpsr};
 
 const QUIET: u64 = 1 << 62;
@@ -21,7 +22,7 @@ pub(super) struct Nan {
 
 impl Nan {
     /// What a handler gets for a result that is out of range even when wrapped.
-    pub const OUT_OF_RANGE: Value = Value::Extended(F80M::new(EXPONENT, QUIET));
+    pub const OUT_OF_RANGE: F80M = F80M::new(EXPONENT, QUIET);
 
     #[inline(always)]
     pub fn of(value: Value) -> Option<Self> {
@@ -53,7 +54,7 @@ impl Nan {
     /// The result of an invalid operation on numbers. It is extended whatever the precision, and
     /// carries a reason code where a single's last bits would be.
     #[cold]
-    pub fn generated(flags: Flags, a: F80M, b: F80M, rounding: Rounding) -> Value {
+    pub fn generated(flags: Flags, a: F80M, b: F80M, rounding: Rounding) -> F80M {
         let signs_differ = a.is_sign_negative() != b.is_sign_negative();
         let (reason, negative): (u64, _) = match flags & Flags::CAUSES {
             Flags::INF_MINUS_INF => (4, rounding == Rounding::TowardNegative),
@@ -66,7 +67,7 @@ impl Nan {
             // The square root of a negative number.
             _ => (11, true),
         };
-        F80M::new(u16::from(negative) << 15 | EXPONENT, QUIET | reason << 40).into()
+        F80M::new(u16::from(negative) << 15 | EXPONENT, QUIET | reason << 40)
     }
 
     pub fn is_signalling(self) -> bool {
@@ -81,7 +82,7 @@ impl Nan {
     ///
     /// Old code saves registers with STFE and LDFE. So that a signalling NaN survives this, with NE
     /// clear an extended NaN counts as the single or double that it stands for.
-    pub fn copied(self, precision: Precision, context: Context) -> Computed<Value> {
+    pub fn copied(self, precision: Precision, context: Context) -> Computed<Slot> {
         let stands_for = match self.format {
             Precision::Extended if self.sig & STANDS_FOR_DOUBLE != 0 => Precision::Double,
             Precision::Extended => Precision::Single,
@@ -95,7 +96,7 @@ impl Nan {
 
     /// The NaN in the format of `precision`, made quiet if the operation is `invalid`.
     #[cold]
-    pub fn converted(self, precision: Precision, invalid: bool) -> Computed<Value> {
+    pub fn converted(self, precision: Precision, invalid: bool) -> Computed<Slot> {
         let sig = if invalid { self.sig | QUIET } else { self.sig };
         let value = match precision {
             Precision::Single => {
