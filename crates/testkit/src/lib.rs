@@ -11,6 +11,7 @@
 //! assert!(oracle.raised.inexact);
 //! ```
 
+pub mod arm;
 mod format;
 pub mod operands;
 mod oracle;

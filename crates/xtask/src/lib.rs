@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod conform;
 pub mod cross;
+pub mod guests;
 pub mod references;
 pub mod suite;
 pub mod tools;

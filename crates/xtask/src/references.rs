@@ -65,7 +65,7 @@ pub fn berkeley(rules: &str) -> Result<PathBuf> {
 /// `arm-fpa-tcc`, a C compiler that emits FPA code for ARM's old ABI. It has no C library; its own
 /// headers and support routines are in `include` and `lib` beside it.
 pub fn fpa_compiler() -> Result<PathBuf> {
-    let folder = cached("fpa-compiler", |sh| {
+    let folder = cached("arm-fpa-tcc", |sh| {
         require("make", "make")?;
         require("bzip2", "bzip2")?;
         let tcc = debian_source(sh, "tcc")?;
@@ -75,9 +75,23 @@ pub fn fpa_compiler() -> Result<PathBuf> {
         let host_order = "*(double *)ptr = vtop->c.d;";
         let fpa_order =
             "memcpy(ptr, (char *)&vtop->c.d + 4, 4); memcpy((char *)ptr + 4, &vtop->c.d, 4);";
-        let text = sh.read_file("tccgen.c")?;
-        ensure!(text.contains(host_order), "tcc's source has changed");
-        sh.write_file("tccgen.c", text.replace(host_order, fpa_order))?;
+        let patch = |file, old, new| {
+            let text = sh.read_file(file)?;
+            ensure!(text.contains(old), "tcc's source has changed");
+            Ok(sh.write_file(file, text.replace(old, new))?)
+        };
+        patch("tccgen.c", host_order, fpa_order)?;
+        // It also fills in CMP's unused destination field. Chips ignore that; QEMU raises SIGILL.
+        patch(
+            "arm-gen.c",
+            "o(x|(r<<12));",
+            "o(x|(opc==0xE1500000?0:r<<12));",
+        )?;
+        patch(
+            "arm-gen.c",
+            "o(opc|(c<<16)|(r<<12)|fr);",
+            "o(opc|(c<<16)|(opc==0xE1500000?0:r<<12)|fr);",
+        )?;
         quietly(cmd!(sh, "sh configure"))?;
         quietly(cmd!(sh, "make arm-fpa-tcc"))
     })?;

@@ -2,6 +2,7 @@
 
 mod core;
 mod fpa;
+mod run;
 
 use crate::suite::Suite;
 
@@ -13,4 +14,5 @@ pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "core", about: "arithmetic beside Berkeley SoftFloat and others", run: core::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
+    Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];

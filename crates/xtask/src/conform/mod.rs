@@ -1,6 +1,7 @@
 //! `cargo xtask conform`: one module for each outside reference.
 
 mod fpa;
+mod run;
 
 use crate::suite::{Depth, Suite};
 
@@ -13,4 +14,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
+    Suite { name: "run-integer", about: "Random ARMv5TE instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
+    Suite { name: "run-fpa", about: "C programs built with the FPA compiler against the same on the host", run: run::programs::fpa },
+    Suite { name: "run-glibc", about: "Programs on Debian's armel C library against qemu-arm", run: run::programs::glibc },
+    Suite { name: "run-gcc", about: "GCC's self-checking programs, wherever qemu-arm passes them", run: run::torture::run },
 ];

@@ -1,0 +1,40 @@
+//! The `anyfpu` program: arguments and presentation.
+
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Floating point for machines that have no FPU, or disagree about it.
+#[derive(Parser)]
+#[command(
+    name = "anyfpu",
+    version,
+    after_help = "Start with: anyfpu run guests/fpa/raytrace"
+)]
+enum Command {
+    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+    Run(run::Arguments),
+}
+
+fn main() -> ExitCode {
+    let command = Command::try_parse().unwrap_or_else(|error| {
+        // Under `run`, status 2 could be the guest's.
+        let is_run = std::env::args_os().nth(1).is_some_and(|name| name == "run");
+        let _ = error.print();
+        std::process::exit(if is_run && error.use_stderr() {
+            RUN_FAILED.into()
+        } else {
+            error.exit_code()
+        })
+    });
+    match command {
+        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+        Command::Run(arguments) => run::main(arguments),
+    }
+}
+
+/// The status of `run` when the failure is ours and not the guest's, as for `env` and `timeout`.
+const RUN_FAILED: u8 = 125;

@@ -1,0 +1,159 @@
+//! `anyfpu run`.
+
+mod stats;
+mod watch;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyfpu_run::{Crash, Ending, Model, Observer, Options, Process, Program, Rounding, Symbols};
+use anyhow::Context;
+use clap::ValueEnum;
+
+use watch::Watch;
+
+/// The status of a program that SIGPIPE has killed.
+const BROKEN_PIPE: u8 = 128 + 13;
+
+/// Run an ARM Linux program on a CPU whose FPU is emulated
+///
+/// PROGRAM is a static ELF executable for ARMv5TE or earlier, in the old ABI or EABI and of either
+/// byte order. It can read and write your files, but cannot use the network or start processes.
+#[derive(clap::Args)]
+#[command(
+    override_usage = "anyfpu run [OPTIONS] PROGRAM [ARG]...",
+    after_help = "Exit status: the program's own, 128 + the signal if one kills it, or 125 if anyfpu fails."
+)]
+pub struct Arguments {
+    /// The FPU that the CPU has
+    #[arg(long, value_name = "NAME", default_value = "fpa11")]
+    fpu: Fpu,
+    /// Round this way wherever the program asks for round-to-nearest, to test its stability
+    #[arg(long, value_name = "MODE")]
+    rounding: Option<Mode>,
+    /// Show each floating-point instruction with its operands, result and exceptions
+    #[arg(long)]
+    trace: bool,
+    /// At the end, show the instruction mix and where each exception was first raised
+    #[arg(long)]
+    stats: bool,
+    /// Give the --stats report as one line of JSON
+    #[arg(long, requires = "stats")]
+    json: bool,
+    /// The program to run, then its own arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Fpu {
+    /// ARM's FPA11 with its support code
+    Fpa11,
+    /// Linux's emulator of the FPA, quirks included
+    Nwfpe,
+    /// No FPU: a floating-point instruction raises SIGILL
+    None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    /// To nearest, ties to even: no change
+    Nearest,
+    /// Toward plus infinity
+    Up,
+    /// Toward minus infinity
+    Down,
+    /// Toward zero
+    Zero,
+}
+
+pub fn main(arguments: Arguments) -> ExitCode {
+    ExitCode::from(run(arguments).unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return BROKEN_PIPE;
+        }
+        let _ = writeln!(io::stderr(), "anyfpu: {error:#}");
+        crate::RUN_FAILED
+    }))
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<u8> {
+    let options = Options {
+        fpu: match arguments.fpu {
+            Fpu::Fpa11 => Some(Model::Fpa11),
+            Fpu::Nwfpe => Some(Model::Nwfpe),
+            Fpu::None => None,
+        },
+        rounding: arguments.rounding.map(|mode| match mode {
+            Mode::Nearest => Rounding::NearestEven,
+            Mode::Up => Rounding::TowardPositive,
+            Mode::Down => Rounding::TowardNegative,
+            Mode::Zero => Rounding::TowardZero,
+        }),
+        arguments: arguments.command,
+        environment: std::env::vars_os()
+            .map(|(name, value)| [name, value].join("=".as_ref()))
+            .collect(),
+    };
+    let path = Path::new(&options.arguments[0]);
+    let cannot_run = || format!("cannot run {}", path.display());
+    let program = Program::open(path).with_context(cannot_run)?;
+
+    let mut watch = (arguments.trace || arguments.stats)
+        .then(|| Watch::new(program.symbols(), arguments.trace));
+    let observer = watch.as_mut().map(|watch| watch as &mut dyn Observer);
+    let process = Process::new(&program, &options, observer).with_context(cannot_run)?;
+    let (ending, mix) = process
+        .run()
+        .with_context(|| format!("while running {}", path.display()))?;
+
+    let mut out = io::BufWriter::new(io::stderr());
+    if let Ending::Killed(crash) = &ending
+        && !crash.is_broken_pipe()
+    {
+        write_crash(&mut out, path, crash, &program.symbols())?;
+    }
+    if let Some(watch) = watch.filter(|_| arguments.stats) {
+        let report = watch.tally.report(&mix, &watch.symbols);
+        if arguments.json {
+            writeln!(out, "{}", serde_json::to_string(&report)?)?;
+        } else {
+            write!(out, "{report}")?;
+        }
+    }
+    out.flush()?;
+    Ok(ending.status())
+}
+
+fn write_crash(
+    out: &mut impl Write,
+    path: &Path,
+    crash: &Crash,
+    symbols: &Symbols,
+) -> io::Result<()> {
+    let place = |address| match symbols.locate(address) {
+        Some(location) => format!("{address:#010x} in {location}"),
+        None => format!("{address:#010x}"),
+    };
+    writeln!(
+        out,
+        "anyfpu: {} died of {}: {}",
+        path.display(),
+        crash.signal_name(),
+        crash.cause
+    )?;
+    match &crash.instruction {
+        Some((word, text)) => writeln!(out, "  at {}: {text}  ({word:08x})", place(crash.address)),
+        None => writeln!(
+            out,
+            "  at {}; the last call would return to {}",
+            place(crash.address),
+            place(crash.link)
+        ),
+    }
+}

@@ -1,0 +1,158 @@
+//! The `--stats` report.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyfpu_run::{Class, Exception, FloatEvent, Mix, Symbols};
+use serde::Serialize;
+
+/// What is counted while the guest runs.
+#[derive(Default)]
+pub struct Tally {
+    /// Indexed by [`FloatEvent::operation`].
+    operations: Vec<(&'static str, u64)>,
+    /// In the order of [`Exception::ALL`].
+    exceptions: [Option<Raised>; Exception::ALL.len()],
+}
+
+#[derive(Serialize)]
+struct Raised {
+    count: u64,
+    first: Site,
+}
+
+#[derive(Serialize)]
+struct Site {
+    address: u32,
+    symbol: Option<String>,
+    instruction: String,
+    effect: String,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    instructions: u64,
+    classes: BTreeMap<&'static str, u64>,
+    floating_point: BTreeMap<&'static str, u64>,
+    exceptions: BTreeMap<String, Raised>,
+}
+
+fn class_name(class: Class) -> &'static str {
+    match class {
+        Class::FloatingPoint => "floating-point",
+        Class::Arithmetic => "integer",
+        Class::Multiply => "multiply",
+        Class::Transfer => "load-store",
+        Class::Branch => "branch",
+        Class::SystemCall => "system-call",
+    }
+}
+
+impl Tally {
+    pub fn add(&mut self, event: FloatEvent<'_>) {
+        self.operations
+            .resize(self.operations.len().max(event.operation + 1), ("", 0));
+        let (mnemonic, count) = &mut self.operations[event.operation];
+        (*mnemonic, *count) = (event.mnemonic, *count + 1);
+        for exception in event.raised.iter() {
+            let raised = self.exceptions[exception as usize].get_or_insert_with(|| {
+                let (instruction, effect) =
+                    (event.instruction.to_string(), event.effect.to_string());
+                Raised {
+                    count: 0,
+                    first: Site {
+                        address: event.address,
+                        symbol: None,
+                        instruction,
+                        effect,
+                    },
+                }
+            });
+            raised.count += 1;
+        }
+    }
+
+    pub fn report(self, mix: &Mix, symbols: &Symbols) -> Report {
+        let exceptions =
+            Exception::ALL
+                .into_iter()
+                .zip(self.exceptions)
+                .filter_map(|(exception, raised)| {
+                    let mut raised = raised?;
+                    raised.first.symbol = symbols
+                        .locate(raised.first.address)
+                        .map(|location| location.to_string());
+                    Some((exception.to_string(), raised))
+                });
+        Report {
+            instructions: mix.total(),
+            classes: Class::ALL
+                .into_iter()
+                .map(|class| (class_name(class), mix.count(class)))
+                .collect(),
+            floating_point: self
+                .operations
+                .into_iter()
+                .filter(|&(_, count)| count > 0)
+                .collect(),
+            exceptions: exceptions.collect(),
+        }
+    }
+}
+
+fn write_counts(
+    f: &mut fmt::Formatter<'_>,
+    title: &str,
+    counts: &BTreeMap<&str, u64>,
+) -> fmt::Result {
+    let total: u64 = counts.values().sum();
+    writeln!(f, "{title:<28}{total:>14}")?;
+    let mut rows: Vec<_> = counts.iter().filter(|&(_, &count)| count > 0).collect();
+    rows.sort_by_key(|&(_, &count)| Reverse(count));
+    for (name, &count) in rows {
+        writeln!(
+            f,
+            "  {name:<26}{count:>14}  {:5.1}%",
+            100.0 * count as f64 / total as f64
+        )?;
+    }
+    writeln!(f)
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_counts(f, "Instructions", &self.classes)?;
+        write_counts(f, "Floating-point instructions", &self.floating_point)?;
+        writeln!(f, "Exceptions")?;
+        for name in Exception::ALL.map(|exception| exception.to_string()) {
+            let raised = self.exceptions.get(&name);
+            writeln!(
+                f,
+                "  {name:<26}{:>14}",
+                raised.map_or(0, |raised| raised.count)
+            )?;
+            if let Some(Raised {
+                first:
+                    Site {
+                        address,
+                        symbol,
+                        instruction,
+                        effect,
+                    },
+                ..
+            }) = raised
+            {
+                let symbol = symbol
+                    .as_ref()
+                    .map(|symbol| format!(" in {symbol}"))
+                    .unwrap_or_default();
+                writeln!(
+                    f,
+                    "    first at {address:#010x}{symbol}: {instruction}\n      {effect}"
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

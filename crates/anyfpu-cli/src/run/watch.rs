@@ -1,0 +1,48 @@
+//! The observer behind `--trace` and `--stats`.
+
+use std::io::{self, BufWriter, Stderr, Write};
+
+use anyfpu_run::{FloatEvent, Observer, Symbols};
+
+use super::stats::Tally;
+
+pub struct Watch {
+    pub symbols: Symbols,
+    pub tally: Tally,
+    trace: Option<BufWriter<Stderr>>,
+}
+
+impl Watch {
+    pub fn new(symbols: Symbols, traces: bool) -> Self {
+        Self {
+            symbols,
+            tally: Tally::default(),
+            trace: traces.then(|| BufWriter::with_capacity(1 << 16, io::stderr())),
+        }
+    }
+}
+
+impl Observer for Watch {
+    fn float(&mut self, event: FloatEvent<'_>) -> io::Result<()> {
+        self.tally.add(event);
+        let Some(trace) = &mut self.trace else {
+            return Ok(());
+        };
+        let location = self
+            .symbols
+            .locate(event.address)
+            .map(|location| location.to_string())
+            .unwrap_or_default();
+        writeln!(
+            trace,
+            "{:08x}  {location:<20}  {:<24}  {}",
+            event.address,
+            event.instruction.to_string(),
+            event.effect
+        )
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.trace.as_mut().map_or(Ok(()), Write::flush)
+    }
+}

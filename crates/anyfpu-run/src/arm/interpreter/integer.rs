@@ -1,0 +1,206 @@
+//! Steps that compute in the core registers.
+
+use super::port::Port;
+use super::thread::{Flow, Step};
+use super::{Machine, Op, Trap};
+use crate::arm::cpu::Cpu;
+use crate::arm::instruction::{AluOp, MultiplyOp, Shift};
+
+/// The forms of operand that steps are specialised on.
+pub mod form {
+    /// `value`; `options[0]` says whether it was rotated.
+    pub const IMMEDIATE: u8 = 0;
+    /// `rm`.
+    pub const REGISTER: u8 = 1;
+    /// `rm` shifted left by `amount`, which is 1 to 31.
+    pub const LSL: u8 = 2;
+    /// `rm` shifted right by `amount`, which is 1 to 31.
+    pub const LSR: u8 = 3;
+    /// `rm` under any `shift` by `amount`.
+    pub const SHIFTED: u8 = 4;
+    /// `rm` under any `shift` by the low byte of `rs`.
+    pub const SHIFTED_BY_REGISTER: u8 = 5;
+}
+
+/// The barrel shifter's result and carry.
+#[inline(always)]
+fn shifted(value: u32, shift: Shift, amount: u8, carry: bool) -> (u32, bool) {
+    // With the value in one half of 64 bits, the carry is the nearest bit of the other half.
+    let (wide, distance) = (u64::from(value), amount.min(33));
+    let upper_half = |wide: u64| ((wide >> 32) as u32, wide >> 31 & 1 != 0);
+    let (result, carry_out) = match shift {
+        Shift::Lsl => ((wide << distance) as u32, wide << distance >> 32 & 1 != 0),
+        Shift::Lsr => upper_half(wide << 32 >> distance),
+        Shift::Asr => upper_half(((wide << 32) as i64 >> distance) as u64),
+        Shift::Ror => {
+            let result = value.rotate_right(amount.into());
+            (result, result >> 31 != 0)
+        }
+        Shift::Rrx => (u32::from(carry) << 31 | value >> 1, value & 1 != 0),
+    };
+    (result, if amount == 0 { carry } else { carry_out })
+}
+
+/// An op's operand, and the shifter's carry.
+#[inline(always)]
+pub fn operand<const FORM: u8>(cpu: &Cpu, op: &Op) -> (u32, bool) {
+    let (rm, carry, amount) = (cpu[op.rm], cpu.flags.c, u32::from(op.amount));
+    match FORM {
+        form::IMMEDIATE => (
+            op.value,
+            if op.options[0] {
+                op.value >> 31 != 0
+            } else {
+                carry
+            },
+        ),
+        form::REGISTER => (rm, carry),
+        form::LSL => (rm.wrapping_shl(amount), rm.rotate_left(amount) & 1 != 0),
+        form::LSR => (rm.wrapping_shr(amount), rm.rotate_right(amount) >> 31 != 0),
+        form::SHIFTED => shifted(rm, op.shift, op.amount, carry),
+        _ => shifted(rm, op.shift, cpu[op.rs] as u8, carry),
+    }
+}
+
+/// `a + b + carry`, with the carry out and the signed overflow.
+#[inline(always)]
+fn add(a: u32, b: u32, carry: bool) -> (u32, bool, bool) {
+    let (sum, carry_out) = a.carrying_add(b, carry);
+    (sum, carry_out, (((a ^ sum) & (b ^ sum)) as i32) < 0)
+}
+
+/// The same as `add(a, !b, true)`, in the form that hosts have an instruction for.
+#[inline(always)]
+fn subtract(a: u32, b: u32) -> (u32, bool, bool) {
+    let (difference, overflow) = (a as i32).overflowing_sub(b as i32);
+    (difference as u32, a >= b, overflow)
+}
+
+/// A data-processing instruction.
+pub struct Alu<const OP: u8, const SET_FLAGS: bool, const FORM: u8>;
+
+impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step for Alu<OP, SET_FLAGS, FORM> {
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        let alu = const { AluOp::ALL[OP as usize] };
+        let (a, (b, shifter_carry)) = (cpu[op.rn], operand::<FORM>(cpu, op));
+        let logical = |result| (result, shifter_carry, cpu.flags.v);
+        let (result, c, v) = match alu {
+            AluOp::And | AluOp::Tst => logical(a & b),
+            AluOp::Eor | AluOp::Teq => logical(a ^ b),
+            AluOp::Orr => logical(a | b),
+            AluOp::Bic => logical(a & !b),
+            AluOp::Mov => logical(b),
+            AluOp::Mvn => logical(!b),
+            AluOp::Add | AluOp::Cmn => add(a, b, false),
+            AluOp::Sub | AluOp::Cmp => subtract(a, b),
+            AluOp::Rsb => subtract(b, a),
+            AluOp::Adc => add(a, b, cpu.flags.c),
+            AluOp::Sbc => add(a, !b, cpu.flags.c),
+            AluOp::Rsc => add(b, !a, cpu.flags.c),
+        };
+        if SET_FLAGS {
+            cpu.flags.set_nz(result);
+            (cpu.flags.c, cpu.flags.v) = (c, v);
+        }
+        if alu.has_result() {
+            cpu[op.rd] = result;
+        }
+        Ok(Flow::Next)
+    }
+}
+
+/// `rd = value`: a MOV, a return address, or a constant that the translator worked out.
+pub type Constant = Alu<{ AluOp::Mov as u8 }, false, { form::IMMEDIATE }>;
+
+/// A multiply. `options` choose the top halves of `rm` and `rs`.
+pub struct Multiply<const OP: u8, const SET_FLAGS: bool>;
+
+impl<const OP: u8, const SET_FLAGS: bool> Step for Multiply<OP, SET_FLAGS> {
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        use MultiplyOp::*;
+        let multiply = const { MultiplyOp::ALL[OP as usize] };
+        let signed = |word: u32| i64::from(word as i32);
+        let half = |word: u32, top: bool| i64::from((if top { word >> 16 } else { word }) as i16);
+        let (m, s, addend) = (cpu[op.rm], cpu[op.rs], cpu[op.rn]);
+        let product = match multiply {
+            Mul | Mla | Umull | Umlal => u64::from(m) * u64::from(s),
+            Smull | Smlal => (signed(m) * signed(s)) as u64,
+            Smulxy | Smlaxy | Smlalxy => (half(m, op.options[0]) * half(s, op.options[1])) as u64,
+            Smulwy | Smlawy => ((signed(m) * half(s, op.options[1])) >> 16) as u64,
+        };
+        let (high, low) = match multiply {
+            Mul | Smulxy | Smulwy => (product as u32, None),
+            Mla => (addend.wrapping_add(product as u32), None),
+            Smlaxy | Smlawy => {
+                let (sum, _, overflow) = add(product as u32, addend, false);
+                cpu.flags.q |= overflow;
+                (sum, None)
+            }
+            Umull | Smull => ((product >> 32) as u32, Some(product as u32)),
+            Umlal | Smlal | Smlalxy => {
+                let sum = product.wrapping_add(u64::from(cpu[op.rd]) << 32 | u64::from(addend));
+                ((sum >> 32) as u32, Some(sum as u32))
+            }
+        };
+        if let Some(low) = low {
+            cpu[op.rn] = low;
+        }
+        cpu[op.rd] = high;
+        if SET_FLAGS {
+            cpu.flags.set_nz(high);
+            cpu.flags.z &= low.unwrap_or(0) == 0;
+        }
+        Ok(Flow::Next)
+    }
+}
+
+/// QADD and its kin. `options` are subtract and double.
+pub struct Saturate;
+
+impl Step for Saturate {
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        let [subtract, double] = op.options;
+        let [m, n] = [op.rm, op.rn].map(|reg| i64::from(cpu[reg] as i32));
+        let mut saturate = |exact: i64| {
+            let result = exact.clamp(i32::MIN.into(), i32::MAX.into());
+            cpu.flags.q |= result != exact;
+            result
+        };
+        let n = saturate(n << u8::from(double));
+        cpu[op.rd] = saturate(if subtract { m - n } else { m + n }) as u32;
+        Ok(Flow::Next)
+    }
+}
+
+pub struct CountLeadingZeros;
+
+impl Step for CountLeadingZeros {
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        cpu[op.rd] = cpu[op.rm].leading_zeros();
+        Ok(Flow::Next)
+    }
+}
+
+pub struct ReadStatus;
+
+impl Step for ReadStatus {
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        cpu[op.rd] = cpu.flags.cpsr();
+        Ok(Flow::Next)
+    }
+}
+
+pub struct WriteFlags<const FORM: u8>;
+
+impl<const FORM: u8> Step for WriteFlags<FORM> {
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        cpu.flags.set_cpsr(operand::<FORM>(cpu, op).0);
+        Ok(Flow::Next)
+    }
+}

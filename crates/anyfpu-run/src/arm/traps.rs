@@ -1,0 +1,188 @@
+//! What the kernel does when the CPU traps: emulates the instruction, or raises a signal.
+
+use std::io;
+
+use anyfpu_arm::fpa::{self, Exception, Outcome};
+
+use super::decode::decode;
+use super::instruction::{Operation, Reg};
+use super::interpreter::Trap;
+use super::process::{Process, USER_END};
+use crate::linux::STACK_SIZE;
+use crate::linux::signal::{self, Signal};
+use crate::memory::{Access, Fault};
+use crate::observer::{Class, FloatEvent};
+
+const ILL_ILLOPC: i32 = 1;
+const TRAP_BRKPT: i32 = 1;
+const SEGV_MAPERR: i32 = 1;
+const SEGV_ACCERR: i32 = 2;
+
+/// The undefined instruction, in any condition, that Linux takes as a debugger's breakpoint.
+const DEBUGGER_BREAKPOINT: u32 = 0x07f0_01f0;
+
+/// `FPE_FLTINV` and the rest.
+fn float_code(exception: Exception) -> i32 {
+    match exception {
+        Exception::DivideByZero => 3,
+        Exception::Overflow => 4,
+        Exception::Underflow => 5,
+        Exception::Inexact => 6,
+        Exception::Invalid => 7,
+    }
+}
+
+fn segmentation_fault(
+    Fault {
+        address,
+        access,
+        mapped,
+    }: Fault,
+) -> Signal {
+    let (action, ability) = match access {
+        Access::Read => ("read from", "readable"),
+        Access::Write => ("write to", "writable"),
+        Access::Execute => ("jump to", "executable"),
+    };
+    let stack_bottom = USER_END - STACK_SIZE;
+    let cause = if mapped {
+        format!("{action} {address:#010x}, which is not {ability}")
+    } else if (stack_bottom - STACK_SIZE..stack_bottom).contains(&address) {
+        format!(
+            "{action} {address:#010x}: the {} MiB stack has overflowed",
+            STACK_SIZE >> 20
+        )
+    } else {
+        format!("{action} {address:#010x}, which is not mapped")
+    };
+    Signal::new(
+        signal::SIGSEGV,
+        if mapped { SEGV_ACCERR } else { SEGV_MAPERR },
+        cause,
+    )
+    .at(address)
+}
+
+impl Process<'_> {
+    /// Deals with a trap at r15. Returns the exit status if the guest exits.
+    pub(super) fn trap(&mut self, trap: Trap) -> io::Result<Option<u8>> {
+        let address = self.machine.cpu[Reg::Pc];
+        match trap {
+            Trap::Memory(fault) => self.kernel.signals.force(segmentation_fault(fault)),
+            Trap::Thumb => self.illegal("it jumped to Thumb code, and anyfpu runs ARM state only"),
+            Trap::Float(outcome) => self.float_outcome(outcome),
+            Trap::Instruction => match self.machine.fetch(address) {
+                Ok(word) => return self.emulate(word),
+                Err(fault) => return self.trap(fault.into()),
+            },
+        }
+        Ok(None)
+    }
+
+    fn emulate(&mut self, word: u32) -> io::Result<Option<u8>> {
+        match decode(word, self.machine.cpu[Reg::Pc]).operation {
+            Operation::SystemCall(immediate) => {
+                self.flush_observer()?;
+                return Ok(self.system_call(immediate));
+            }
+            Operation::Coprocessor(number) => return self.coprocessor(word, number),
+            Operation::Breakpoint => self.breakpoint(),
+            _ if word & 0x0fff_ffff == DEBUGGER_BREAKPOINT => self.breakpoint(),
+            _ => self.illegal("the instruction is undefined in ARMv5TE user mode"),
+        }
+        Ok(None)
+    }
+
+    fn coprocessor(&mut self, word: u32, number: u8) -> io::Result<Option<u8>> {
+        let model = self.machine.fpu.as_ref().map(fpa::Fpa::model);
+        match (model, model.unwrap_or_default().decode(word)) {
+            (Some(_), Some(instruction)) => return self.observe(instruction),
+            (None, Some(_)) => self
+                .illegal("the instruction needs an FPA, and this CPU has no FPU; use --fpu fpa11"),
+            (Some(_), None) if matches!(number, 1 | 2) => self.float_outcome(Outcome::Undefined),
+            _ if matches!(number, 10 | 11) => {
+                self.illegal("the instruction needs a VFP, which anyfpu does not emulate")
+            }
+            _ => self.illegal(format!(
+                "the instruction is for coprocessor {number}, which this CPU does not have"
+            )),
+        }
+        Ok(None)
+    }
+
+    /// Runs an FPA instruction, and tells the observer.
+    fn observe(&mut self, instruction: fpa::Instruction) -> io::Result<Option<u8>> {
+        let address = self.machine.cpu[Reg::Pc];
+        let report = match self.machine.execute_float(instruction, address) {
+            Ok(report) => report,
+            Err(trap) => return self.trap(trap),
+        };
+        if let (Some(observer), Outcome::Done | Outcome::Trap(_)) =
+            (&mut self.observer, report.outcome)
+        {
+            self.machine.mix.0[Class::FloatingPoint as usize] += 1;
+            let (operation, mnemonic) = (instruction.op() as usize, instruction.op().mnemonic());
+            observer.float(FloatEvent {
+                address,
+                operation,
+                mnemonic,
+                instruction: &instruction,
+                effect: &report,
+                raised: report.raised,
+            })?;
+        }
+        self.float_outcome(report.outcome);
+        Ok(None)
+    }
+
+    fn float_outcome(&mut self, outcome: Outcome) {
+        let model = self
+            .machine
+            .fpu
+            .as_ref()
+            .map(fpa::Fpa::model)
+            .unwrap_or_default();
+        let address = self.machine.cpu[Reg::Pc];
+        match outcome {
+            Outcome::Done => self.machine.cpu[Reg::Pc] = address.wrapping_add(4),
+            Outcome::Undefined => {
+                self.illegal(format!("the instruction is undefined under --fpu {model}"))
+            }
+            Outcome::NotImplemented(op) => {
+                self.illegal(format!(
+                    "anyfpu does not emulate the FPA's {} instruction",
+                    op.mnemonic().to_uppercase()
+                ));
+            }
+            Outcome::Trap(exception) => {
+                let cause = format!(
+                    "the instruction raised the {exception} exception, whose trap is enabled"
+                );
+                if model.completes_trapped_instructions() {
+                    // NWFPE sends an ordinary signal, with no code or address.
+                    self.machine.cpu[Reg::Pc] = address.wrapping_add(4);
+                    self.kernel
+                        .signals
+                        .send(Signal::new(signal::SIGFPE, signal::SI_KERNEL, cause));
+                } else {
+                    self.kernel.signals.force(
+                        Signal::new(signal::SIGFPE, float_code(exception), cause).at(address),
+                    );
+                }
+            }
+        }
+    }
+
+    fn illegal(&mut self, cause: impl Into<std::borrow::Cow<'static, str>>) {
+        self.kernel
+            .signals
+            .force(Signal::new(signal::SIGILL, ILL_ILLOPC, cause).at(self.machine.cpu[Reg::Pc]));
+    }
+
+    pub(super) fn breakpoint(&mut self) {
+        let signal = Signal::new(signal::SIGTRAP, TRAP_BRKPT, "it reached a breakpoint");
+        self.kernel
+            .signals
+            .force(signal.at(self.machine.cpu[Reg::Pc]));
+    }
+}

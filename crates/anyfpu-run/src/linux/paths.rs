@@ -1,0 +1,207 @@
+//! The calls that take a path.
+
+use std::ffi::CString;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::rc::Rc;
+
+use rustix::fs::{self, Access, AtFlags, Mode, RenameFlags, Timespec, Timestamps};
+use rustix::io::Errno;
+
+use super::abi::Width;
+use super::descriptors::File;
+use super::{Result, Syscall};
+
+/// `AT_FDCWD`
+pub const CURRENT_DIRECTORY: u32 = -100_i32 as u32;
+const PATH_MAX: u32 = 4096;
+const OWN_EXECUTABLE: &[u8] = b"/proc/self/exe";
+
+/// A name, and the directory that it is relative to.
+pub struct HostPath {
+    directory: Option<Rc<File>>,
+    pub name: CString,
+}
+
+impl AsFd for HostPath {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.directory
+            .as_ref()
+            .map_or(fs::CWD, |directory| directory.as_fd())
+    }
+}
+
+/// The descriptor that a name such as `/dev/fd/3` stands for.
+fn named_descriptor(name: &[u8]) -> Option<u32> {
+    match str::from_utf8(name).ok()? {
+        "/dev/stdin" => Some(0),
+        "/dev/stdout" => Some(1),
+        "/dev/stderr" => Some(2),
+        name => name
+            .strip_prefix("/dev/fd/")
+            .or(name.strip_prefix("/proc/self/fd/"))?
+            .parse()
+            .ok(),
+    }
+}
+
+// The `AT_` flags have the same values on every architecture.
+impl Syscall<'_> {
+    pub(super) fn string(&self, address: u32) -> Result<CString> {
+        for len in 0..PATH_MAX {
+            if self.memory.bytes(address.wrapping_add(len), 1)? == [0] {
+                return CString::new(self.memory.bytes(address, len)?).or(Err(Errno::INVAL));
+            }
+        }
+        Err(Errno::NAMETOOLONG)
+    }
+
+    /// Reads a path. Those that name the process's own files are made to name the guest's.
+    pub(super) fn path(&self, directory: u32, address: u32) -> Result<HostPath> {
+        let mut name = self.string(address)?.into_bytes();
+        if let Some(file) = named_descriptor(&name).and_then(|number| self.file(number).ok()) {
+            name = format!("/proc/self/fd/{}", file.as_fd().as_raw_fd()).into();
+        } else if name == OWN_EXECUTABLE {
+            name = self.kernel.executable.as_os_str().as_bytes().into();
+        }
+        let is_relative = directory != CURRENT_DIRECTORY && !name.starts_with(b"/");
+        let directory = is_relative.then(|| self.file(directory)).transpose()?;
+        Ok(HostPath {
+            directory,
+            name: CString::new(name).or(Err(Errno::INVAL))?,
+        })
+    }
+
+    pub(super) fn access(&mut self, directory: u32, path: u32, mode: u32, flags: u32) -> Result {
+        let path = self.path(directory, path)?;
+        let mode = Access::from_bits(mode as _).ok_or(Errno::INVAL)?;
+        fs::accessat(&path, &path.name, mode, AtFlags::from_bits_retain(flags)).map(|()| 0)
+    }
+
+    pub(super) fn unlink(&mut self, directory: u32, path: u32, flags: u32) -> Result {
+        let path = self.path(directory, path)?;
+        fs::unlinkat(&path, &path.name, AtFlags::from_bits_retain(flags)).map(|()| 0)
+    }
+
+    pub(super) fn mkdir(&mut self, directory: u32, path: u32, mode: u32) -> Result {
+        let path = self.path(directory, path)?;
+        fs::mkdirat(&path, &path.name, Mode::from_bits_truncate(mode)).map(|()| 0)
+    }
+
+    pub(super) fn chmod(&mut self, directory: u32, path: u32, mode: u32) -> Result {
+        let path = self.path(directory, path)?;
+        fs::chmodat(
+            &path,
+            &path.name,
+            Mode::from_bits_truncate(mode),
+            AtFlags::empty(),
+        )
+        .map(|()| 0)
+    }
+
+    pub(super) fn rename(
+        &mut self,
+        old_directory: u32,
+        old: u32,
+        new_directory: u32,
+        new: u32,
+        flags: u32,
+    ) -> Result {
+        let (old, new) = (
+            self.path(old_directory, old)?,
+            self.path(new_directory, new)?,
+        );
+        fs::renameat_with(
+            &old,
+            &old.name,
+            &new,
+            &new.name,
+            RenameFlags::from_bits_retain(flags),
+        )
+        .map(|()| 0)
+    }
+
+    pub(super) fn link(
+        &mut self,
+        old_directory: u32,
+        old: u32,
+        new_directory: u32,
+        new: u32,
+        flags: u32,
+    ) -> Result {
+        let (old, new) = (
+            self.path(old_directory, old)?,
+            self.path(new_directory, new)?,
+        );
+        fs::linkat(
+            &old,
+            &old.name,
+            &new,
+            &new.name,
+            AtFlags::from_bits_retain(flags),
+        )
+        .map(|()| 0)
+    }
+
+    pub(super) fn symlink(&mut self, target: u32, directory: u32, path: u32) -> Result {
+        let path = self.path(directory, path)?;
+        fs::symlinkat(self.string(target)?, &path, &path.name).map(|()| 0)
+    }
+
+    pub(super) fn readlink(
+        &mut self,
+        directory: u32,
+        address: u32,
+        buffer: u32,
+        size: u32,
+    ) -> Result {
+        if size as i32 <= 0 {
+            return Err(Errno::INVAL);
+        }
+        let path = self.path(directory, address)?;
+        let target = match self.string(address)?.as_bytes() {
+            OWN_EXECUTABLE => path.name,
+            _ => fs::readlinkat(&path, &path.name, Vec::new())?,
+        };
+        let len = size.min(target.count_bytes() as u32);
+        self.memory
+            .write(buffer, &target.as_bytes()[..len as usize])?;
+        Ok(len)
+    }
+
+    pub(super) fn set_times(
+        &mut self,
+        width: Width,
+        directory: u32,
+        path: u32,
+        times: u32,
+        flags: u32,
+    ) -> Result {
+        let time = |index: u32| match (times, width) {
+            (0, _) => Ok(Timespec {
+                tv_sec: 0,
+                tv_nsec: fs::UTIME_NOW,
+            }),
+            (_, Width::Narrow) => self.read_timespec(width, times.wrapping_add(8 * index)),
+            (_, Width::Wide) => self.read_timespec(width, times.wrapping_add(16 * index)),
+        };
+        let times = Timestamps {
+            last_access: time(0)?,
+            last_modification: time(1)?,
+        };
+        if path == 0 {
+            return fs::futimens(self.file(directory)?, &times).map(|()| 0);
+        }
+        let path = self.path(directory, path)?;
+        fs::utimensat(&path, &path.name, &times, AtFlags::from_bits_retain(flags)).map(|()| 0)
+    }
+
+    pub(super) fn getcwd(&mut self, buffer: u32, size: u32) -> Result {
+        let path = rustix::process::getcwd(Vec::new())?.into_bytes_with_nul();
+        if path.len() > size as usize {
+            return Err(Errno::RANGE);
+        }
+        self.memory.write(buffer, &path)?;
+        Ok(path.len() as u32)
+    }
+}

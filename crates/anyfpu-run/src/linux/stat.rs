@@ -1,0 +1,108 @@
+//! A file's status, in each of the layouts that Linux has had.
+
+use rustix::fs::{self, AtFlags, Statx, StatxFlags, StatxTimestamp};
+use rustix::io::Errno;
+
+use super::abi::{Record, Width};
+use super::{Result, Syscall};
+
+/// The kernel's `new_encode_dev`.
+fn device(major: u32, minor: u32) -> u32 {
+    minor & 0xff | major << 8 | (minor & !0xff) << 12
+}
+
+fn with_times(record: Record, status: &Statx) -> Record {
+    let times = [status.stx_atime, status.stx_mtime, status.stx_ctime];
+    times.iter().fold(record, |record, time| {
+        record.u32(time.tv_sec as u32).u32(time.tv_nsec)
+    })
+}
+
+impl Syscall<'_> {
+    pub(super) fn status_at(&self, directory: u32, path: u32, flags: u32) -> Result<Statx> {
+        let path = self.path(directory, path)?;
+        fs::statx(
+            &path,
+            &path.name,
+            AtFlags::from_bits_retain(flags),
+            StatxFlags::BASIC_STATS | StatxFlags::BTIME,
+        )
+    }
+
+    /// Writes `struct stat` or `struct stat64`, as ARM's `asm/stat.h` has them.
+    pub(super) fn put_stat(&mut self, width: Width, s: Statx, address: u32) -> Result {
+        let (dev, rdev) = (
+            device(s.stx_dev_major, s.stx_dev_minor),
+            device(s.stx_rdev_major, s.stx_rdev_minor),
+        );
+        // The kernel's `overflowuid`.
+        let short = |id: u32| u16::try_from(id).unwrap_or(65534);
+        let record = match width {
+            Width::Narrow if s.stx_size > i32::MAX as u64 => return Err(Errno::OVERFLOW),
+            Width::Narrow => {
+                let record = self
+                    .record()
+                    .u32(dev)
+                    .u32(s.stx_ino as u32)
+                    .u16(s.stx_mode)
+                    .u16(s.stx_nlink as u16);
+                let record = record
+                    .u16(short(s.stx_uid))
+                    .u16(short(s.stx_gid))
+                    .u32(rdev)
+                    .u32(s.stx_size as u32);
+                with_times(record.u32(s.stx_blksize).u32(s.stx_blocks as u32), &s).pad_to(64)
+            }
+            Width::Wide => {
+                let record = self
+                    .record()
+                    .u64(dev.into())
+                    .u32(0)
+                    .u32(s.stx_ino as u32)
+                    .u32(s.stx_mode.into());
+                let record = record
+                    .u32(s.stx_nlink)
+                    .u32(s.stx_uid)
+                    .u32(s.stx_gid)
+                    .u64(rdev.into())
+                    .u32(0);
+                with_times(
+                    record.u64(s.stx_size).u32(s.stx_blksize).u64(s.stx_blocks),
+                    &s,
+                )
+                .u64(s.stx_ino)
+            }
+        };
+        self.put(address, record)
+    }
+
+    pub(super) fn put_statx(&mut self, s: Statx, address: u32) -> Result {
+        let time = |record: Record, time: &StatxTimestamp| {
+            record.u64(time.tv_sec as u64).u32(time.tv_nsec).u32(0)
+        };
+        let mask = s.stx_mask & (StatxFlags::BASIC_STATS | StatxFlags::BTIME).bits();
+        let record = self
+            .record()
+            .u32(mask)
+            .u32(s.stx_blksize)
+            .u64(0)
+            .u32(s.stx_nlink)
+            .u32(s.stx_uid)
+            .u32(s.stx_gid);
+        let record = record
+            .u16(s.stx_mode)
+            .u64(s.stx_ino)
+            .u64(s.stx_size)
+            .u64(s.stx_blocks)
+            .u64(0);
+        let record = [s.stx_atime, s.stx_btime, s.stx_ctime, s.stx_mtime]
+            .iter()
+            .fold(record, time);
+        let record = record
+            .u32(s.stx_rdev_major)
+            .u32(s.stx_rdev_minor)
+            .u32(s.stx_dev_major)
+            .u32(s.stx_dev_minor);
+        self.put(address, record.pad_to(256))
+    }
+}

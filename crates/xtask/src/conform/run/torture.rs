@@ -1,0 +1,121 @@
+//! GCC's self-checking programs, built for armel and with the FPA compiler.
+//!
+//! Many need an option, a feature or a library function that one of the two lacks, and the FPA
+//! compiler gets some wrong. So the rule is that what passes under QEMU must pass under us.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+
+use anyhow::{Result, ensure};
+use testkit::Rng;
+use xshell::Shell;
+
+use super::Emulator;
+use crate::guests::{self, FpaCompiler};
+use crate::suite::Depth;
+use crate::{references, workspace};
+
+const SAMPLE: usize = 300;
+const LEVELS: [&str; 4] = ["-O0", "-O2", "-Os", "-O3"];
+
+#[derive(Default)]
+struct Totals {
+    passed: usize,
+    not_built: usize,
+    failed_under_qemu: usize,
+    failures: Vec<String>,
+}
+
+pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
+    let suite = references::gcc_torture()?;
+    let mut sources = [sh.read_dir(&suite)?, sh.read_dir(suite.join("ieee"))?].concat();
+    sources.retain(|file| file.extension().is_some_and(|extension| extension == "c"));
+    if depth == Depth::Quick {
+        let mut rng = Rng::new(0x6cc);
+        sources = (0..SAMPLE)
+            .map(|_| sources.swap_remove(rng.below(sources.len() as u64) as usize))
+            .collect();
+    }
+    let folder = &workspace::scratch(sh, "run-gcc")?;
+    let emulators = [Emulator::qemu("qemu-arm")?, Emulator::ours(sh, "fpa11")?];
+
+    guests::glibc_compiler()?;
+    check("armel", &sources, &emulators, |sh, index, source| {
+        let program = folder.join(format!("{index}.armel"));
+        guests::build_with_glibc(sh, source, &["-w", LEVELS[index % LEVELS.len()]], &program)?;
+        Ok(program)
+    })?;
+    let compiler = FpaCompiler::new(sh, folder)?;
+    check("FPA", &sources, &emulators, |sh, index, source| {
+        // The two folders have some names in common.
+        compiler.build_as(sh, source, &index.to_string())
+    })
+}
+
+fn check(
+    target: &str,
+    sources: &[PathBuf],
+    [qemu, ours]: &[Emulator; 2],
+    build: impl Fn(&Shell, usize, &Path) -> Result<PathBuf> + Sync,
+) -> Result<()> {
+    let (queue, totals) = (
+        Mutex::new(sources.iter().enumerate()),
+        Mutex::new(Totals::default()),
+    );
+    let next = || queue.lock().unwrap().next();
+    let work = || -> Result<()> {
+        let sh = &Shell::new()?;
+        while let Some((index, source)) = next() {
+            let Ok(program) = build(sh, index, source) else {
+                totals.lock().unwrap().not_built += 1;
+                continue;
+            };
+            sh.change_dir(program.parent().unwrap_or(&program));
+            let expected = qemu.run(sh, &program)?;
+            if !expected.status.success() {
+                totals.lock().unwrap().failed_under_qemu += 1;
+                continue;
+            }
+            let actual = ours.run(sh, &program)?;
+            if actual.status.success() && actual.stdout == expected.stdout {
+                totals.lock().unwrap().passed += 1;
+                sh.remove_path(program)?;
+            } else {
+                let message = String::from_utf8_lossy(&actual.stderr);
+                let failure = format!(
+                    "{} as {}: {}\n{message}",
+                    source.display(),
+                    program.display(),
+                    actual.status
+                );
+                totals.lock().unwrap().failures.push(failure);
+            }
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..thread::available_parallelism()?.get())
+            .map(|_| scope.spawn(work))
+            .collect();
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join().expect("a worker panicked"))
+    })?;
+    let Totals {
+        passed,
+        not_built,
+        failed_under_qemu,
+        failures,
+    } = totals.into_inner()?;
+    eprintln!(
+        "{target}: {passed} pass, {} fail; {not_built} do not build and {failed_under_qemu} fail under QEMU",
+        failures.len()
+    );
+    ensure!(failures.is_empty(), "\n{}", failures.join("\n"));
+    ensure!(
+        passed > sources.len() / 2,
+        "most programs did not get as far as anyfpu"
+    );
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! Building the programs in `guests/`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use crate::references::{self, quietly};
+use crate::{tools, workspace};
+
+/// The portable C files of `guests/lib`.
+const LIBRARY: [&str; 2] = ["print", "numbers"];
+
+/// `guests/PATH`.
+pub fn source(path: &str) -> PathBuf {
+    workspace::root().join("guests").join(path)
+}
+
+/// `cargo xtask guests`: rebuilds the example that is committed beside its source.
+pub fn rebuild(sh: &Shell) -> Result<()> {
+    let compiler = FpaCompiler::new(sh, &workspace::scratch(sh, "guests")?)?;
+    let example = source("fpa/raytrace");
+    sh.copy_file(compiler.build(sh, &example.with_extension("c"))?, &example)?;
+    eprintln!("wrote {}", example.display());
+    Ok(())
+}
+
+/// Makes old-ABI FPA programs from C.
+pub struct FpaCompiler {
+    compiler: PathBuf,
+    linker: PathBuf,
+    folder: PathBuf,
+}
+
+impl FpaCompiler {
+    /// Builds the guests' library in `folder`, where the programs will go too.
+    pub fn new(sh: &Shell, folder: &Path) -> Result<Self> {
+        let binutil =
+            |name| tools::require(&format!("arm-none-eabi-{name}"), "binutils-arm-none-eabi");
+        let (assembler, archiver) = (binutil("as")?, binutil("ar")?);
+        let this = Self {
+            compiler: references::fpa_compiler()?,
+            linker: binutil("ld")?,
+            folder: folder.into(),
+        };
+        let (start, start_object) = (source("lib/start.s"), folder.join("start.o"));
+        quietly(cmd!(
+            sh,
+            "{assembler} -march=armv5te -mfpu=fpa -meabi=gnu {start} -o {start_object}"
+        ))?;
+        let compile = |name| this.compile(sh, &source(&format!("lib/{name}.c")), name);
+        let objects = LIBRARY
+            .into_iter()
+            .chain(["torture"])
+            .map(compile)
+            .collect::<Result<Vec<_>>>()?;
+        quietly(cmd!(sh, "{archiver} rcs {folder}/libguest.a {objects...}"))?;
+        Ok(this)
+    }
+
+    fn compile(&self, sh: &Shell, file: &Path, name: &str) -> Result<PathBuf> {
+        let object = self.folder.join(format!("{name}.o"));
+        let (compiler, library) = (&self.compiler, source("lib"));
+        let headers = compiler.with_file_name("include");
+        // The object records the name that it is given, which must not depend on the checkout.
+        let _folder = sh.push_dir(file.parent().context("no folder")?);
+        let file = file.file_name();
+        quietly(cmd!(
+            sh,
+            "{compiler} -w -nostdinc -I{headers} -I{library} -c {file...} -o {object}"
+        ))?;
+        Ok(object)
+    }
+
+    /// Compiles and links one C file.
+    pub fn build(&self, sh: &Shell, file: &Path) -> Result<PathBuf> {
+        self.build_as(
+            sh,
+            file,
+            &file.file_stem().context("no file name")?.to_string_lossy(),
+        )
+    }
+
+    /// As [`build`](Self::build), with another name for the program.
+    pub fn build_as(&self, sh: &Shell, file: &Path, name: &str) -> Result<PathBuf> {
+        let Self { linker, folder, .. } = self;
+        let object = self.compile(sh, file, name)?;
+        let program = object.with_extension("fpa");
+        // The compiler does not mark its objects as FPA. Starting the code just after the ELF
+        // headers keeps a page of padding out of the file.
+        quietly(cmd!(
+            sh,
+            "{linker} --no-warn-mismatch -Ttext=0x8080 {folder}/start.o {object} {folder}/libguest.a -o {program}"
+        ))?;
+        Ok(program)
+    }
+}
+
+/// Builds one of `guests/fpa` for the host, where each operation also rounds once.
+pub fn build_for_host(sh: &Shell, file: &Path, program: &Path) -> Result<()> {
+    let (compiler, headers) = (tools::require("cc", "gcc")?, source("lib"));
+    let library = LIBRARY.map(|name| source(&format!("lib/{name}.c")));
+    quietly(cmd!(
+        sh,
+        "{compiler} -O1 -Wall -Werror -ffp-contract=off -I{headers} {file} {library...} -lm -o {program}"
+    ))
+}
+
+/// Builds a static program on Debian's armel C library: EABI, ARMv5TE, soft float.
+pub fn build_with_glibc(sh: &Shell, file: &Path, options: &[&str], program: &Path) -> Result<()> {
+    let compiler = glibc_compiler()?;
+    quietly(cmd!(
+        sh,
+        "{compiler} -static {options...} {file} -lm -o {program}"
+    ))
+}
+
+/// Debian's armel cross compiler.
+pub fn glibc_compiler() -> Result<PathBuf> {
+    tools::require_file("/usr/arm-linux-gnueabi/lib/libc.a", "libc6-dev-armel-cross")?;
+    tools::require("arm-linux-gnueabi-gcc", "gcc-arm-linux-gnueabi")
+}
