@@ -79,11 +79,14 @@ fn exactly<F: Float>(value: Value) -> Option<F> {
     let Value::Extended(x) = value else {
         return None;
     };
-    let mut env = scratch();
-    let narrowed: F = x.convert(&mut env);
-    (has_common_fields(x) && env.flags.is_empty() && is_common(narrowed)).then_some(narrowed)
+    let has_the_precision = x.sig << F::PRECISION == 0;
+    let has_the_range =
+        (F::MIN_EXP..=F::MAX_EXP).contains(&(i32::from(x.sign_exp & EXPONENT) - i32::from(BIAS)));
+    let fits = has_common_fields(x) && has_the_precision && (has_the_range || x.sig == 0);
+    fits.then(|| x.convert(&mut scratch()))
 }
 
+#[inline]
 fn has_common_fields(x: F80M) -> bool {
     match x.sign_exp & EXPONENT {
         EXPONENT => false,
