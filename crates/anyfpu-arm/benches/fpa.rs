@@ -33,8 +33,9 @@ const PROGRAMS: &[&[u32]] = &[
     &[0xee00_f101],
     &[0xed82_0102],
     &[0xed82_a102],
-    // No fast path.
     &[0xee00_7101],
+    &[0xee12_718e],
+    // No fast path.
     &[0xee00_71e1],
     &[0xee0c_7104],
     &[0xee1c_7104],
@@ -101,7 +102,7 @@ macro_rules! handlers {
 }
 
 const BY_FORM: [Handler; Form::COUNT] = handlers!(
-    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35
+    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36
 );
 
 fn execute(machine: &mut Machine, instruction: Instruction) -> bool {

@@ -1,5 +1,5 @@
-//! The fast paths: singles and doubles in the cases where the two models agree and nothing but an
-//! untrapped inexact can arise. Each answers, or declines and changes nothing.
+//! The fast paths: singles and doubles, where nothing but an untrapped inexact can arise. Each
+//! answers, or declines and changes nothing.
 //!
 //! Whatever rounds goes through the core. Widening, truncating and comparing need no rounding mode,
 //! and use Rust's own operations.
@@ -30,6 +30,9 @@ impl RuleSet for FastRules {
 
 pub(super) type FastEnv = Env<FastRules>;
 
+/// How much more precision a double has than a single.
+const EXTRA_BITS: u32 = F64::PRECISION - F32::PRECISION;
+
 /// A single or a double.
 trait Fast: Float {
     /// Its bit in [`Slot::formats`].
@@ -40,6 +43,7 @@ trait Fast: Float {
     /// Converts a zero, or a number that is normal in both formats.
     fn from_other(x: Self::Other, env: &mut FastEnv) -> Option<Self>;
     fn from_slot(slot: &Slot) -> Self;
+    fn from_double(x: F64, env: &mut FastEnv) -> Option<Self>;
     fn put_in(self, slot: &mut Slot);
     fn read<H: Host>(address: u32, host: &mut H) -> Result<Self, H::Fault>;
     fn write<H: Host>(self, address: u32, host: &mut H) -> Result<(), H::Fault>;
@@ -48,6 +52,11 @@ trait Fast: Float {
 impl Fast for F32 {
     const FORMAT: u8 = holds::SINGLE;
     type Other = F64;
+
+    #[inline(always)]
+    fn from_double(x: F64, env: &mut FastEnv) -> Option<Self> {
+        Self::from_other(x, env)
+    }
 
     #[inline(always)]
     fn from_other(x: F64, env: &mut FastEnv) -> Option<Self> {
@@ -87,6 +96,11 @@ impl Fast for F32 {
 impl Fast for F64 {
     const FORMAT: u8 = holds::DOUBLE;
     type Other = F32;
+
+    #[inline(always)]
+    fn from_double(x: F64, _: &mut FastEnv) -> Option<Self> {
+        Some(x)
+    }
 
     #[inline(always)]
     fn from_other(x: F32, _: &mut FastEnv) -> Option<Self> {
@@ -186,6 +200,15 @@ impl Fpa {
     ) -> Option<()> {
         use Arithmetic::*;
         let fn_ = Operand::from(fn_);
+        if form == Form::FastMultiplySingle {
+            // FML is MUF only for singles.
+            let (a, b) = (
+                self.exactly::<F32>(self.registers.slot(fn_))?,
+                self.exactly(self.registers.slot(fm))?,
+            );
+            quick::mul(a, b, &mut self.env)?.put_in(self.registers.slot_mut(fd));
+            return Some(());
+        }
         macro_rules! in_both_precisions {
             ($($single:ident $double:ident => $function:ident($arithmetic:ident, $($operand:ident),*);)*) => {
                 match form {
@@ -235,23 +258,42 @@ impl Fpa {
         right: Operand,
     ) -> Option<F> {
         let (left, right) = (self.registers.slot(left), self.registers.slot(right));
-        let (a, b) = if left.formats & right.formats & self.fast_formats & F::FORMAT != 0 {
-            (F::from_slot(left), F::from_slot(right))
+        let shared = left.formats & right.formats & self.fast_formats;
+        if shared & F::FORMAT != 0 {
+            return calculate(
+                arithmetic,
+                F::from_slot(left),
+                F::from_slot(right),
+                &mut self.env,
+            );
+        }
+        // Some compilers convert between single and double just by using the register as it is.
+        cold_path();
+        let mut env = self.env;
+        let result = if shared & holds::SINGLE != 0 && self.model == Model::Nwfpe {
+            let single = calculate(
+                arithmetic,
+                F32::from_slot(left),
+                F32::from_slot(right),
+                &mut env,
+            )?;
+            F::from_double(F64::from_other(single, &mut env)?, &mut env)?
         } else {
-            cold_path();
-            // Given two singles, NWFPE works in single precision.
-            if self.model == Model::Nwfpe && left.formats & right.formats & holds::SINGLE != 0 {
+            let double = calculate(
+                arithmetic,
+                self.exactly(left)?,
+                self.exactly(right)?,
+                &mut env,
+            )?;
+            // NWFPE rounds twice. That is the same as rounding once, unless the first step lands
+            // halfway between two singles.
+            if F::FORMAT == holds::SINGLE && F64::to_bits(double) << (64 - EXTRA_BITS) == 1 << 63 {
                 return None;
             }
-            (self.exactly(left)?, self.exactly(right)?)
+            F::from_double(double, &mut env)?
         };
-        match arithmetic {
-            Arithmetic::Add => quick::add(a, b, &mut self.env),
-            Arithmetic::Subtract => quick::sub(a, b, &mut self.env),
-            Arithmetic::Multiply => quick::mul(a, b, &mut self.env),
-            Arithmetic::Divide => quick::div(a, b, &mut self.env),
-            _ => None,
-        }
+        self.env.flags = env.flags;
+        Some(result)
     }
 
     #[inline(always)]
@@ -371,5 +413,16 @@ impl Fpa {
         let transferred = transfer(address, host)?;
         host.set_register(instruction.rn(), moved);
         Ok(transferred)
+    }
+}
+
+#[inline(always)]
+fn calculate<F: Float>(arithmetic: Arithmetic, a: F, b: F, env: &mut FastEnv) -> Option<F> {
+    match arithmetic {
+        Arithmetic::Add => quick::add(a, b, env),
+        Arithmetic::Subtract => quick::sub(a, b, env),
+        Arithmetic::Multiply => quick::mul(a, b, env),
+        Arithmetic::Divide => quick::div(a, b, env),
+        _ => None,
     }
 }

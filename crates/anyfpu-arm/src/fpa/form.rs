@@ -42,8 +42,9 @@ forms! {
     SubtractDouble "SUFD.";
     ReverseSubtractSingle "RSFS.";
     ReverseSubtractDouble "RSFD.";
-    MultiplySingle "MUFS and FMLS.";
+    MultiplySingle "MUFS.";
     MultiplyDouble "MUFD.";
+    FastMultiplySingle "FMLS.";
     DivideSingle "DVFS and FDVS.";
     DivideDouble "DVFD and FDVD.";
     ReverseDivideSingle "RDFS and FRDS.";
@@ -94,9 +95,10 @@ impl Form {
             Op::Suf => (SubtractSingle, SubtractDouble),
             Op::Rsf => (ReverseSubtractSingle, ReverseSubtractDouble),
             Op::Muf => (MultiplySingle, MultiplyDouble),
+            Op::Fml => (FastMultiplySingle, General),
             Op::Dvf => (DivideSingle, DivideDouble),
             Op::Rdf => (ReverseDivideSingle, ReverseDivideDouble),
-            Op::Fml => (MultiplySingle, General),
+
             Op::Fdv => (DivideSingle, DivideDouble),
             Op::Frd => (ReverseDivideSingle, ReverseDivideDouble),
             Op::Mvf => (MoveSingle, MoveDouble),
