@@ -102,7 +102,7 @@ macro_rules! handlers {
 }
 
 const BY_FORM: [Handler; Form::COUNT] = handlers!(
-    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36
+    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35
 );
 
 fn execute(machine: &mut Machine, instruction: Instruction) -> bool {
@@ -179,10 +179,7 @@ fn main() {
     let idle = time(PROGRAMS[0], Fpa11, NearestEven, |_| |_, _| true);
     println!("ns per instruction; an empty handler takes {idle:.1}");
     println!("{:28}  by form          fpa11 only", "");
-    println!(
-        "{:28}  fpa11  nwfpe  redirected  execute  general  traced",
-        ""
-    );
+    println!("{:28}  fpa11  nwfpe  redirected  execute  traced", "");
     for words in PROGRAMS {
         let texts: Vec<_> = words
             .iter()
@@ -199,12 +196,11 @@ fn main() {
             mnemonics.join(", ")
         };
         println!(
-            "{name:28}{:7.1}{:7.1}{:12.1}{:9.1}{:9.1}{:8.1}",
+            "{name:28}{:7.1}{:7.1}{:12.1}{:9.1}{:8.1}",
             time(words, Fpa11, NearestEven, by_form),
             time(words, Nwfpe, NearestEven, by_form),
             time(words, Fpa11, TowardZero, by_form),
             time(words, Fpa11, NearestEven, |_| execute),
-            time(words, Fpa11, NearestEven, |_| general),
             time(words, Fpa11, NearestEven, |_| traced),
         );
     }

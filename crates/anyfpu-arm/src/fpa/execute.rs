@@ -1,6 +1,6 @@
 //! Running a decoded instruction: moving operands and results between the ARM and the FPU.
 
-use super::{Fpa, Host, Instruction, Model, Op, Outcome, Precision, Shape, Words};
+use super::{Form, Fpa, Host, Instruction, Model, Op, Outcome, Precision, Shape, Words};
 
 /// The bytes that LFM and SFM give to each register.
 const INTERNAL_SIZE: u32 = size_of::<Words>() as u32;
@@ -22,9 +22,33 @@ impl Fpa {
         self.execute_general(instruction, host)
     }
 
-    /// As [`execute`](Self::execute), without trying a fast path first.
+    /// Runs any instruction, out of line: for when [`execute_fast`](Self::execute_fast) declines.
     #[inline(never)]
     pub fn execute_general<H: Host>(
+        &mut self,
+        instruction: Instruction,
+        host: &mut H,
+    ) -> Result<Outcome, H::Fault> {
+        let (op, form) = (instruction.op(), instruction.form());
+        if form != Form::General
+            && self
+                .operate_mixed(
+                    op,
+                    form,
+                    instruction.fd(),
+                    instruction.fn_(),
+                    instruction.fm(),
+                )
+                .is_some()
+        {
+            return Ok(Outcome::Done);
+        }
+        self.execute_in_full(instruction, host)
+    }
+
+    /// Takes no fast path, and so records what the instruction raises.
+    #[inline(never)]
+    pub(super) fn execute_in_full<H: Host>(
         &mut self,
         instruction: Instruction,
         host: &mut H,

@@ -12,7 +12,7 @@ use anyfpu_core::{Env, F32, F64, Flags, Float, Rounding, RuleSet, Rules, quick};
 use super::compute::{Arithmetic, is_common, ordered_flags};
 use super::registers::{Slot, holds};
 use super::value::{join, split};
-use super::{Form, Fpa, Host, Instruction, Model, Operand, Reg};
+use super::{Form, Fpa, Host, Instruction, Model, Op, Operand, Reg};
 
 /// Under these rules a denormal result always raises underflow, and so is declined.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ trait Fast: Float {
     /// Converts a zero, or a number that is normal in both formats.
     fn from_other(x: Self::Other, env: &mut FastEnv) -> Option<Self>;
     fn from_slot(slot: &Slot) -> Self;
-    fn from_double(x: F64, env: &mut FastEnv) -> Option<Self>;
+
     fn put_in(self, slot: &mut Slot);
     fn read<H: Host>(address: u32, host: &mut H) -> Result<Self, H::Fault>;
     fn write<H: Host>(self, address: u32, host: &mut H) -> Result<(), H::Fault>;
@@ -52,11 +52,6 @@ trait Fast: Float {
 impl Fast for F32 {
     const FORMAT: u8 = holds::SINGLE;
     type Other = F64;
-
-    #[inline(always)]
-    fn from_double(x: F64, env: &mut FastEnv) -> Option<Self> {
-        Self::from_other(x, env)
-    }
 
     #[inline(always)]
     fn from_other(x: F64, env: &mut FastEnv) -> Option<Self> {
@@ -96,11 +91,6 @@ impl Fast for F32 {
 impl Fast for F64 {
     const FORMAT: u8 = holds::DOUBLE;
     type Other = F32;
-
-    #[inline(always)]
-    fn from_double(x: F64, _: &mut FastEnv) -> Option<Self> {
-        Some(x)
-    }
 
     #[inline(always)]
     fn from_other(x: F32, _: &mut FastEnv) -> Option<Self> {
@@ -198,37 +188,15 @@ impl Fpa {
         fn_: Reg,
         fm: Operand,
     ) -> Option<()> {
-        use Arithmetic::*;
-        let fn_ = Operand::from(fn_);
-        if form == Form::FastMultiplySingle {
-            // FML is MUF only for singles.
-            let (a, b) = (
-                self.exactly::<F32>(self.registers.slot(fn_))?,
-                self.exactly(self.registers.slot(fm))?,
-            );
-            quick::mul(a, b, &mut self.env)?.put_in(self.registers.slot_mut(fd));
-            return Some(());
-        }
-        macro_rules! in_both_precisions {
-            ($($single:ident $double:ident => $function:ident($arithmetic:ident, $($operand:ident),*);)*) => {
-                match form {
-                    $(Form::$single => self.$function::<F32>($arithmetic, $($operand),*)?.put_in(self.registers.slot_mut(fd)),
-                      Form::$double => self.$function::<F64>($arithmetic, $($operand),*)?.put_in(self.registers.slot_mut(fd)),)*
-                    _ => return None,
-                }
-            };
-        }
-        in_both_precisions! {
-            AddSingle AddDouble => dyadic_fast(Add, fn_, fm);
-            SubtractSingle SubtractDouble => dyadic_fast(Subtract, fn_, fm);
-            ReverseSubtractSingle ReverseSubtractDouble => dyadic_fast(Subtract, fm, fn_);
-            MultiplySingle MultiplyDouble => dyadic_fast(Multiply, fn_, fm);
-            DivideSingle DivideDouble => dyadic_fast(Divide, fn_, fm);
-            ReverseDivideSingle ReverseDivideDouble => dyadic_fast(Divide, fm, fn_);
-            MoveSingle MoveDouble => monadic_fast(Move, fm);
-            NegateSingle NegateDouble => monadic_fast(Negate, fm);
-            AbsSingle AbsDouble => monadic_fast(Abs, fm);
-            SqrtSingle SqrtDouble => monadic_fast(Sqrt, fm);
+        let (arithmetic, is_single) = form.arithmetic()?;
+        let (left, right) = form.order(fn_.into(), fm);
+        match is_single {
+            true => self
+                .result_fast::<F32>(arithmetic, left, right)?
+                .put_in(self.registers.slot_mut(fd)),
+            false => self
+                .result_fast::<F64>(arithmetic, left, right)?
+                .put_in(self.registers.slot_mut(fd)),
         }
         Some(())
     }
@@ -250,65 +218,83 @@ impl Fpa {
         None
     }
 
+    /// A dyadic operation needs both operands as `F`. A monadic one uses `right`, in either format.
     #[inline(always)]
-    fn dyadic_fast<F: Fast>(
+    fn result_fast<F: Fast>(
         &mut self,
         arithmetic: Arithmetic,
         left: Operand,
         right: Operand,
     ) -> Option<F> {
         let (left, right) = (self.registers.slot(left), self.registers.slot(right));
-        let shared = left.formats & right.formats & self.fast_formats;
-        if shared & F::FORMAT != 0 {
-            return calculate(
+        match arithmetic {
+            Arithmetic::Sqrt => quick::sqrt(self.exactly(right)?, &mut self.env),
+            Arithmetic::Move | Arithmetic::Negate | Arithmetic::Abs => {
+                if self.has::<F>(right) {
+                    let x = F::from_slot(right);
+                    is_common(x).then_some(arithmetic.with_sign(x))
+                } else if self.has::<F::Other>(right) {
+                    F::from_other(arithmetic.with_sign(Fast::from_slot(right)), &mut self.env)
+                } else {
+                    None
+                }
+            }
+            _ if left.formats & right.formats & self.fast_formats & F::FORMAT == 0 => None,
+            _ => calculate(
                 arithmetic,
                 F::from_slot(left),
                 F::from_slot(right),
                 &mut self.env,
-            );
+            ),
         }
-        // Some compilers convert between single and double just by using the register as it is.
-        cold_path();
-        let mut env = self.env;
-        let result = if shared & holds::SINGLE != 0 && self.model == Model::Nwfpe {
-            let single = calculate(
-                arithmetic,
-                F32::from_slot(left),
-                F32::from_slot(right),
-                &mut env,
-            )?;
-            F::from_double(F64::from_other(single, &mut env)?, &mut env)?
-        } else {
-            let double = calculate(
-                arithmetic,
-                self.exactly(left)?,
-                self.exactly(right)?,
-                &mut env,
-            )?;
-            // NWFPE rounds twice. That is the same as rounding once, unless the first step lands
-            // halfway between two singles.
-            if F::FORMAT == holds::SINGLE && F64::to_bits(double) << (64 - EXTRA_BITS) == 1 << 63 {
-                return None;
-            }
-            F::from_double(double, &mut env)?
-        };
-        self.env.flags = env.flags;
-        Some(result)
     }
 
-    #[inline(always)]
-    fn monadic_fast<F: Fast>(&mut self, arithmetic: Arithmetic, fm: Operand) -> Option<F> {
-        let slot = self.registers.slot(fm);
-        if arithmetic == Arithmetic::Sqrt {
-            quick::sqrt(self.exactly(slot)?, &mut self.env)
-        } else if self.has::<F>(slot) {
-            let x = F::from_slot(slot);
-            is_common(x).then_some(arithmetic.with_sign(x))
-        } else if self.has::<F::Other>(slot) {
-            F::from_other(arithmetic.with_sign(Fast::from_slot(slot)), &mut self.env)
+    /// A dyadic operation on singles and doubles that do not all have its precision. Some compilers
+    /// convert just by using a register as it is. This is out of line, as it would crowd the
+    /// registers of every handler.
+    #[inline(never)]
+    pub(super) fn operate_mixed(
+        &mut self,
+        op: Op,
+        form: Form,
+        fd: Reg,
+        fn_: Reg,
+        fm: Operand,
+    ) -> Option<()> {
+        // FML is MUF only for singles.
+        let (arithmetic, is_single) = form.arithmetic().filter(|_| op != Op::Fml)?;
+        let (left, right) = form.order(self.registers.slot(fn_), self.registers.slot(fm));
+        let mut env = self.env;
+        let double =
+            if self.model == Model::Nwfpe && self.has::<F32>(left) && self.has::<F32>(right) {
+                F64::from_other(
+                    calculate(
+                        arithmetic,
+                        F32::from_slot(left),
+                        F32::from_slot(right),
+                        &mut env,
+                    )?,
+                    &mut env,
+                )?
+            } else {
+                calculate(
+                    arithmetic,
+                    self.exactly(left)?,
+                    self.exactly(right)?,
+                    &mut env,
+                )?
+            };
+        if !is_single {
+            double.put_in(self.registers.slot_mut(fd));
+        } else if double.to_bits() << (u64::BITS - EXTRA_BITS) != 1 << 63 {
+            // NWFPE rounds twice. That is the same as rounding once, unless the first step lands
+            // halfway between two singles.
+            F32::from_other(double, &mut env)?.put_in(self.registers.slot_mut(fd));
         } else {
-            None
+            return None;
         }
+        self.env.flags = env.flags;
+        Some(())
     }
 
     #[inline(always)]

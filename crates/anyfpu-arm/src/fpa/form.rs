@@ -1,5 +1,6 @@
 //! Sorts instructions by the fast path that may run them.
 
+use super::compute::Arithmetic;
 use super::{Instruction, Op, Precision, Rounding};
 
 macro_rules! forms {
@@ -42,9 +43,9 @@ forms! {
     SubtractDouble "SUFD.";
     ReverseSubtractSingle "RSFS.";
     ReverseSubtractDouble "RSFD.";
-    MultiplySingle "MUFS.";
+    MultiplySingle "MUFS and FMLS.";
     MultiplyDouble "MUFD.";
-    FastMultiplySingle "FMLS.";
+
     DivideSingle "DVFS and FDVS.";
     DivideDouble "DVFD and FDVD.";
     ReverseDivideSingle "RDFS and FRDS.";
@@ -95,7 +96,7 @@ impl Form {
             Op::Suf => (SubtractSingle, SubtractDouble),
             Op::Rsf => (ReverseSubtractSingle, ReverseSubtractDouble),
             Op::Muf => (MultiplySingle, MultiplyDouble),
-            Op::Fml => (FastMultiplySingle, General),
+            Op::Fml => (MultiplySingle, General),
             Op::Dvf => (DivideSingle, DivideDouble),
             Op::Rdf => (ReverseDivideSingle, ReverseDivideDouble),
 
@@ -112,6 +113,44 @@ impl Form {
             (Precision::Single, Rounding::NearestEven) => single,
             (Precision::Double, Rounding::NearestEven) => double,
             _ => General,
+        }
+    }
+
+    /// The arithmetic of a dyadic or monadic form, and whether its result is a single.
+    #[inline(always)]
+    pub(super) const fn arithmetic(self) -> Option<(Arithmetic, bool)> {
+        use {Arithmetic::*, Form::*};
+        Some(match self {
+            AddSingle => (Add, true),
+            AddDouble => (Add, false),
+            SubtractSingle | ReverseSubtractSingle => (Subtract, true),
+            SubtractDouble | ReverseSubtractDouble => (Subtract, false),
+            MultiplySingle => (Multiply, true),
+            MultiplyDouble => (Multiply, false),
+            DivideSingle | ReverseDivideSingle => (Divide, true),
+            DivideDouble | ReverseDivideDouble => (Divide, false),
+            MoveSingle => (Move, true),
+            MoveDouble => (Move, false),
+            NegateSingle => (Negate, true),
+            NegateDouble => (Negate, false),
+            AbsSingle => (Abs, true),
+            AbsDouble => (Abs, false),
+            SqrtSingle => (Sqrt, true),
+            SqrtDouble => (Sqrt, false),
+            _ => return None,
+        })
+    }
+
+    /// Fn and Fm in the order in which the arithmetic takes them.
+    #[inline(always)]
+    pub(super) fn order<T>(self, fn_: T, fm: T) -> (T, T) {
+        use Form::*;
+        match self {
+            ReverseSubtractSingle
+            | ReverseSubtractDouble
+            | ReverseDivideSingle
+            | ReverseDivideDouble => (fm, fn_),
+            _ => (fn_, fm),
         }
     }
 }

@@ -52,7 +52,11 @@ impl Fpa {
         if op.shape() != Shape::Dyadic {
             return Outcome::Undefined;
         }
-        match self.operate_fast(Form::of_arithmetic(op, precision, rounding), fd, fn_, fm) {
+        let form = Form::of_arithmetic(op, precision, rounding);
+        match self
+            .operate_fast(form, fd, fn_, fm)
+            .or_else(|| self.operate_mixed(op, form, fd, fn_, fm))
+        {
             Some(()) => Outcome::Done,
             None => self.operate(op, fd, [fn_.into(), fm], precision, rounding),
         }

@@ -63,7 +63,7 @@ impl Fpa {
         // Results for the ARM cannot all be read back from it, so a copy of the FPU supplies them.
         let for_the_arm = self.result_for_the_arm(instruction);
         self.last_raised = Exceptions::NONE;
-        let outcome = self.execute_general(instruction, host)?;
+        let outcome = self.execute_in_full(instruction, host)?;
         let wrote = match outcome {
             Outcome::Done => true,
             Outcome::Trap(_) => self.model.completes_trapped_instructions(),

@@ -21,8 +21,12 @@ fn fast_paths_answer_as_the_general_one_does_or_change_nothing() {
             {
                 answers[instruction.form() as usize] += 1;
                 assert_eq!(
-                    general.fpu.execute_general(instruction, &mut general.arm),
-                    Ok(Outcome::Done)
+                    general
+                        .fpu
+                        .execute_traced(instruction, &mut general.arm)
+                        .unwrap()
+                        .outcome,
+                    Outcome::Done
                 );
             }
             assert_eq!(fast, general, "{instruction} on {before:?}");
