@@ -36,9 +36,9 @@ int main(int argc, char **argv) {
     mix(5, x + y), mix(6, x - y), mix(7, x * y), mix(8, x / y), mix(9, x);
     mix(10, (a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a > b) + 16 * (a >= b));
     mix(11, (x < y) + 2 * (x <= y) + 4 * (x != y) + 8 * (x > y) + 16 * (x >= y));
-    mix(12, n), mix(13, (float)n), mix(14, a * x);
+    mix(12, n), mix(13, (float)n), mix(14, (unsigned)n), mix(14, a * x);
     if (fabs(a) < 2147483647.0) mix(15, (int)a);
   }
-  for (int kind = 0; kind < KINDS; kind++) report("hash", (int)hashes[kind]);
+  for (int kind = 0; kind < KINDS; kind++) report("hash", hashes[kind]);
   return 0;
 }

@@ -3,10 +3,11 @@
 //! [`translate`] follows the guest's code through its unconditional branches and calls, and turns
 //! each instruction into one [`Op`] or a few. An op names a handler that is specialised for it,
 //! and each handler ends by calling the next op's. What the ops do is in [`integer`], [`transfer`]
-//! and [`float`]; how they chain is in [`thread`].
+//! and [`float`]; how they chain is in [`thread`] and [`fuse`].
 
 mod cache;
 mod float;
+mod fuse;
 mod integer;
 mod port;
 mod thread;

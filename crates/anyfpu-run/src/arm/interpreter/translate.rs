@@ -4,6 +4,7 @@
 //! unconditional branches and calls, which then cost nothing. Conditions and uses of r15 become
 //! ops of their own, so that no other op tests for them.
 
+use std::any::TypeId;
 use std::cell::Cell;
 
 use anyfpu_arm::fpa::Form;
@@ -11,6 +12,7 @@ use object::Endian;
 
 use super::cache::UNLINKED;
 use super::float::Float;
+use super::fuse::fuse;
 use super::integer::{
     Alu, Constant, CountLeadingZeros, Multiply, ReadStatus, Saturate, WriteFlags, form,
 };
@@ -52,7 +54,7 @@ pub fn translate(address: u32, machine: &mut Machine, cache: &mut Cache) -> Resu
     let mut trace = Trace {
         machine,
         cache,
-        start,
+        steps: Vec::new(),
         address,
     };
     let mut seen = Vec::new();
@@ -77,22 +79,26 @@ pub fn translate(address: u32, machine: &mut Machine, cache: &mut Cache) -> Resu
         has_branched = next != address.wrapping_add(4);
         trace.address = next;
     }
-    trace.push_handler(ran_off_the_end);
+    trace.push_handler(ran_off_the_end, TypeId::of::<()>());
+    if trace.machine.memory.endian.is_little_endian() {
+        fuse(&mut trace.cache.ops[start..], &trace.steps);
+    }
     Ok(())
 }
 
 struct Trace<'a> {
     machine: &'a mut Machine,
     cache: &'a mut Cache,
-    /// The index of the trace's first op.
-    start: usize,
+    /// The type of each op's step.
+    steps: Vec<TypeId>,
     /// The address of the instruction being translated.
     address: u32,
 }
 
 impl Trace<'_> {
-    fn push_handler(&mut self, run: Handler) -> &mut Op {
-        let cost = (self.cache.ops.len() - self.start + 1) as u16;
+    fn push_handler(&mut self, run: Handler, step: TypeId) -> &mut Op {
+        self.steps.push(step);
+        let cost = self.steps.len() as u16;
         self.cache.ops.push_mut(Op {
             run,
             address: self.address,
@@ -119,7 +125,7 @@ impl Trace<'_> {
                 handler::<Then<S>, Fast<true>>
             } else {
                 handler::<Then<S>, Fast<false>>
-            },
+            }, TypeId::of::<S>()
         )
     }
 
