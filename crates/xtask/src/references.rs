@@ -93,7 +93,11 @@ pub fn fpa_compiler() -> Result<PathBuf> {
             "o(opc|(c<<16)|(opc==0xE1500000?0:r<<12)|fr);",
         )?;
         // Converting from unsigned, it puts the register to test in that same field.
-        patch("arm-gen.c", "o(0xE3500000|(r<<12));", "o(0xE3500000|(r<<16));")?;
+        patch(
+            "arm-gen.c",
+            "o(0xE3500000|(r<<12));",
+            "o(0xE3500000|(r<<16));",
+        )?;
         quietly(cmd!(sh, "sh configure"))?;
         quietly(cmd!(sh, "make arm-fpa-tcc"))
     })?;

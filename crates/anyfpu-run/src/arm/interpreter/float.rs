@@ -79,9 +79,7 @@ impl<const FORM: u8> Step for Float<FORM> {
         op: &Op,
     ) -> Result<Flow, Trap> {
         let form = const { Form::ALL[FORM as usize % Form::COUNT] };
-        let (Some(fpu), Some(instruction)) = (fpu, op.float) else {
-            return Err(Trap::Instruction);
-        };
+        let (fpu, instruction) = (fpu.as_mut().ok_or(Trap::Instruction)?, op.float);
         let may_read_pc =
             P::CAREFUL || matches!(form, Form::LoadSingleLiteral | Form::LoadDoubleLiteral);
         let mut host = Host::<P> {

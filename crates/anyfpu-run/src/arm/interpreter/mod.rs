@@ -100,5 +100,5 @@ struct Op {
     options: [bool; 2],
     /// The number of ops up to here in the trace: the fuel that leaving it here uses.
     cost: u16,
-    float: Option<fpa::Instruction>,
+    float: fpa::Instruction,
 }

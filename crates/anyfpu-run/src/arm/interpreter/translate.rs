@@ -6,8 +6,9 @@
 
 use std::any::TypeId;
 use std::cell::Cell;
+use std::sync::LazyLock;
 
-use anyfpu_arm::fpa::Form;
+use anyfpu_arm::fpa::{self, Form};
 use object::Endian;
 
 use super::cache::UNLINKED;
@@ -29,6 +30,13 @@ use crate::observer::Class;
 
 /// Longer traces save few dispatches, and translate more code that never runs.
 const MAX_INSTRUCTIONS: usize = 96;
+
+/// Fills [`Op::float`] in integer ops. An `Option` would cost every FPA op a test.
+static UNUSED_FLOAT: LazyLock<fpa::Instruction> = LazyLock::new(|| {
+    fpa::Model::default()
+        .decode(0xee00_0100)
+        .expect("this is ADFS")
+});
 
 /// Evaluates `$body` with the run-time `$value` as the constant `$name`.
 macro_rules! specialise {
@@ -113,7 +121,7 @@ impl Trace<'_> {
             indexing: Indexing::Offset,
             options: [false; 2],
             cost,
-            float: None,
+            float: *UNUSED_FLOAT,
         })
     }
 
@@ -125,7 +133,8 @@ impl Trace<'_> {
                 handler::<Then<S>, Fast<true>>
             } else {
                 handler::<Then<S>, Fast<false>>
-            }, TypeId::of::<S>()
+            },
+            TypeId::of::<S>(),
         )
     }
 
@@ -421,7 +430,7 @@ impl Trace<'_> {
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23
             24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47
         ] => self.push::<Float<FORM>>());
-        op.float = Some(instruction);
+        op.float = instruction;
         true
     }
 }

@@ -1,0 +1,140 @@
+//! Files that are programs, and files that are not.
+
+use testkit::Rng;
+use testkit::arm::Program;
+
+use crate::{EXAMPLE, Guest, Sandbox, UNDEFINED, call, run};
+
+fn small_program() -> Vec<u8> {
+    Program::default().label("start").exit(7).elf()
+}
+
+#[test]
+fn the_example_draws_what_it_draws_when_built_for_the_host() {
+    let ran = Sandbox::new(b"").run(&[EXAMPLE, "20"]);
+    ran.assert_ended(0, &[]);
+    assert_eq!(
+        String::from_utf8(ran.stdout).unwrap(),
+        include_str!("raytrace-20.txt")
+    );
+}
+
+#[test]
+fn arguments_and_environment_reach_the_guest() {
+    let mut program = Program::default();
+    // argc, then argv[2] and envp[0].
+    program.emit(&[0xe59d_0000]).print_r0(); // ldr r0, [sp]
+    for offset in [12, 20] {
+        program
+            .emit(&[0xe59d_1000 + offset])
+            .set(2, 8)
+            .call(call::WRITE, &[1]); // ldr r1, [sp, #offset]
+    }
+    let sandbox = Sandbox::new(&program.exit(0).elf());
+    let output = sandbox
+        .command(&["guest", "--help", "--trace"])
+        .env_clear()
+        .env("FPU", "fpa")
+        .output()
+        .unwrap();
+    assert_eq!(output.stdout, b"\x03\0\0\0--trace\0FPU=fpa\0");
+}
+
+#[test]
+fn each_kind_of_wrong_file_is_named() {
+    let good = small_program();
+    let patched = |offset: usize, bytes: &[u8]| {
+        let mut file = good.clone();
+        file[offset..][..bytes.len()].copy_from_slice(bytes);
+        file
+    };
+    Sandbox::new(&good).run(&["guest"]).assert_ended(7, &[]);
+    for (file, message) in [
+        (vec![], "the file is empty"),
+        (b"#!/bin/sh\n".to_vec(), "it is a script"),
+        (b"int main() {}".to_vec(), "not an ELF file"),
+        (
+            good[..30].to_vec(),
+            "cut short: it has 30 bytes and needs at least 52",
+        ),
+        (
+            good[..100].to_vec(),
+            "cut short: it has 100 bytes and needs at least 116",
+        ),
+        (
+            good[..4100].to_vec(),
+            "cut short: it has 4100 bytes and needs at least 4112",
+        ),
+        (patched(16, &[1]), "an object file"),
+        (patched(18, &[62]), "for x86-64"),
+        (patched(18, &[183]), "for 64-bit ARM"),
+        (patched(24, &[1]), "Thumb"),
+        (patched(36, &[8]), "26-bit"),
+        (patched(60, &[0; 4]), "address outside"),
+        (patched(84, &[3]), "dynamically linked"),
+        (patched(92, &[0, 0, 1, 0]), "overlap"),
+        (patched(104, &[0xff; 4]), "address outside"),
+    ] {
+        Sandbox::new(&file)
+            .run(&["guest"])
+            .assert_ended(125, &["anyfpu: cannot run guest: ", message]);
+    }
+    for (path, message) in [
+        (".", "directory"),
+        ("absent", "No such file"),
+        ("/dev/zero", "not an ELF file"),
+    ] {
+        Sandbox::new(b"").run(&[path]).assert_ended(125, &[message]);
+    }
+}
+
+#[test]
+fn a_usage_error_is_not_taken_for_the_guests_status() {
+    let sandbox = Sandbox::new(&small_program());
+    sandbox
+        .run(&["--fpu", "x87", "guest"])
+        .assert_ended(125, &["fpa11, nwfpe, none"]);
+    sandbox
+        .run(&["--tarce", "guest"])
+        .assert_ended(125, &["--trace"]);
+    sandbox
+        .run(&["--json", "guest"])
+        .assert_ended(125, &["--stats"]);
+}
+
+#[test]
+fn damaged_headers_and_symbols_never_panic() {
+    let mut rng = Rng::new(1);
+    let good = Program::default().label("start").emit(&[UNDEFINED]).elf();
+    for _ in 0..200 {
+        let mut file = good.clone();
+        for _ in 0..3 {
+            let offset = if rng.bool() {
+                rng.below(116) as usize
+            } else {
+                file.len() - 1 - rng.below(200) as usize
+            };
+            let random = rng.u32() as u8;
+            file[offset] = rng.pick(&[0, 0xff, random]);
+        }
+        let ran = Sandbox::new(&file).run(&["guest"]);
+        assert!(
+            ran.stderr.starts_with("anyfpu: ") && matches!(ran.status, 125 | 132 | 139),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn symbol_names_stay_plain_text() {
+    let mut program = Program::default();
+    program
+        .label("a\x1b[2J\n\u{9b}\u{202e}é")
+        .emit(&[0xee00_0188, UNDEFINED]); // adfd f0, f0, #0
+    let ran = run(&program, &["--trace"]);
+    assert_eq!(
+        ran.stderr.matches(r"a\u{1b}[2J\n\u{9b}\u{202e}é").count(),
+        2,
+        "{ran:?}"
+    );
+}
