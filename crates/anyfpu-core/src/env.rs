@@ -140,6 +140,20 @@ impl<R: RuleSet, A: Accel> Env<R, A> {
         core::mem::take(&mut self.flags)
     }
 
+    /// Runs an out-of-line `step` on a copy. The caller's environment then never has its address
+    /// taken, and can stay in registers.
+    #[inline(always)]
+    pub(crate) fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        core::hint::cold_path();
+        let mut copy = Self {
+            flags: Flags::empty(),
+            ..*self
+        };
+        let result = step(&mut copy);
+        self.flags |= copy.flags;
+        result
+    }
+
     /// A default environment with the same rules, for a step whose flags are dropped.
     #[inline]
     pub(crate) fn scratch(&self, rounding: Rounding) -> Env<R, Portable> {

@@ -3,7 +3,8 @@
 use core::cmp::Ordering;
 
 use crate::format::{self, Layout};
-use crate::ops::{arithmetic, compare, convert, integral, remainder, same_format, scale};
+use crate::ops::{arithmetic, compare, convert, integral, remainder, scale};
+use crate::quick::or_general;
 use crate::{
     Accel, Class, Destination, Env, Flags, Integer, MinMaxNan, Precision, Remainder, Rounding,
     RuleSet,
@@ -55,37 +56,37 @@ pub trait Float: Layout {
     /// `self + other`.
     #[inline(always)]
     fn add(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
-        same_format::add(self, other, false, env)
+        or_general::add(self, other, env)
     }
 
     /// `self - other`.
     #[inline(always)]
     fn sub(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
-        same_format::add(self, other, true, env)
+        or_general::sub(self, other, env)
     }
 
     /// `self * other`.
     #[inline(always)]
     fn mul(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
-        same_format::mul(self, other, env)
+        or_general::mul(self, other, env)
     }
 
     /// `self / other`.
     #[inline(always)]
     fn div(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
-        same_format::div(self, other, env)
+        or_general::div(self, other, env)
     }
 
     /// The square root.
     #[inline(always)]
     fn sqrt(self, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
-        same_format::sqrt(self, env)
+        or_general::sqrt(self, env)
     }
 
     /// `self * factor + addend`, fused.
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
-        same_format::mul_add(self, factor, addend, env)
+        or_general::mul_add(self, factor, addend, env)
     }
 
     /// IEEE 754's remainder: `self - n * other`, with `n` the quotient rounded to nearest-even.

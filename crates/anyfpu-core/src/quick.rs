@@ -16,25 +16,43 @@
 //! assert_eq!(f64::from(product), 3.0);
 //! ```
 
-use crate::{Accel, Env, Flags, Float, RuleSet, host};
+use crate::ops::{arithmetic, normal};
+use crate::{Accel, Env, Float, RuleSet, host};
 
+/// Defines each operation here, and in `or_general` with a fallback for what it declines.
 macro_rules! quick_operations {
-    ($($(#[$doc:meta])* $name:ident($first:ident $(, $operand:ident)*) = $on_host:ident($($option:literal)?);)*) => {$(
-        $(#[$doc])*
-        #[inline(always)]
-        pub fn $name<F: Float, A: Accel>($first: F, $($operand: F,)* env: &mut Env<impl RuleSet, A>) -> Option<F> {
-            if host::serves::<F, A>() {
-                return host::$on_host($first, $($operand,)* $($option,)? env);
+    ($($(#[$doc:meta])* $name:ident($($operand:ident),+) = $route:ident($($option:literal)?);)*) => {
+        $(
+            $(#[$doc])*
+            #[inline(always)]
+            pub fn $name<F: Float, A: Accel>($($operand: F,)+ env: &mut Env<impl RuleSet, A>) -> Option<F> {
+                if host::serves::<F, A>() {
+                    host::$route($($operand,)+ $($option,)? env)
+                } else {
+                    normal::$route($($operand,)+ $($option,)? env)
+                }
             }
-            let mut trial = Env { flags: Flags::empty(), ..*env };
-            let result = $first.$name($($operand,)* &mut trial);
-            let all_finite = result.is_finite() && $first.is_finite() $(&& $operand.is_finite())*;
-            (all_finite && Flags::INEXACT.contains(trial.flags)).then(|| {
-                env.flags |= trial.flags;
-                result
-            })
+        )*
+
+        pub(crate) mod or_general {
+            use super::*;
+            $(
+                #[inline(always)]
+                pub fn $name<F: Float, A: Accel>($($operand: F,)+ env: &mut Env<impl RuleSet, A>) -> F {
+                    #[inline(never)]
+                    fn after_host<F: Float>($($operand: F,)+ env: &mut Env<impl RuleSet, impl Accel>) -> F {
+                        normal::$route($($operand,)+ $($option,)? env)
+                            .unwrap_or_else(|| arithmetic::$route($($operand,)+ $($option,)? env))
+                    }
+                    match super::$name($($operand,)+ env) {
+                        Some(result) => result,
+                        None if host::serves::<F, A>() => env.aside(|env| after_host($($operand,)+ env)),
+                        None => env.aside(|env| arithmetic::$route($($operand,)+ $($option,)? env)),
+                    }
+                }
+            )*
         }
-    )*};
+    };
 }
 
 quick_operations! {

@@ -1,5 +1,7 @@
 //! The one rounder. It alone raises overflow, underflow and (for floating results) inexact.
 
+use core::hint::cold_path;
+
 use crate::format::{self, Layout, Shape, Style};
 use crate::kernel::width_of;
 use crate::rules::{Tininess, Underflow};
@@ -25,6 +27,14 @@ pub trait Deliver: Copy {
         precision: Precision,
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> Self;
+
+    /// The same in a few instructions, for an ordinary result. It declines all others.
+    #[doc(hidden)]
+    fn deliver_quickly<W: Word>(
+        x: Finite<W>,
+        precision: Precision,
+        env: &mut Env<impl RuleSet, impl Accel>,
+    ) -> Option<Self>;
 }
 
 impl<F: Layout> Deliver for F {
@@ -41,6 +51,19 @@ impl<F: Layout> Deliver for F {
             Value::Finite(x) => round(x, precision, env),
             Value::Infinity(sign) => format::infinity(sign),
             Value::Nan(nan) => format::nan(nan.sign, nan.sig.realign()),
+        }
+    }
+
+    #[inline(always)]
+    fn deliver_quickly<W: Word>(
+        x: Finite<W>,
+        precision: Precision,
+        env: &mut Env<impl RuleSet, impl Accel>,
+    ) -> Option<F> {
+        if is_reduced::<F>(precision) {
+            None
+        } else {
+            round_in_range(x, env)
         }
     }
 }
@@ -76,28 +99,34 @@ impl Target {
     }
 }
 
-/// What must be added to the bits cut off, as a fraction of 2^64, for their carry to mean "round
-/// up in magnitude". By mode, then `2 * sign + lowest bit kept`.
-static INCREMENTS: [[u64; 4]; Rounding::ALL.len()] = {
-    const HALF: u64 = 1 << 63;
-    const ALL: u64 = u64::MAX;
-    let mut table = [[0; 4]; Rounding::ALL.len()];
-    table[Rounding::NearestEven as usize] = [HALF - 1, HALF, HALF - 1, HALF];
-    table[Rounding::TowardNegative as usize] = [0, 0, ALL, ALL];
-    table[Rounding::TowardPositive as usize] = [ALL, ALL, 0, 0];
-    table[Rounding::NearestAway as usize] = [HALF; 4];
-    table[Rounding::Odd as usize] = [ALL, 0, ALL, 0];
+/// Half of the last place, as a fraction of 2^64.
+const HALF: u64 = 1 << 63;
+
+/// The most that can be cut off a magnitude, as a fraction of 2^64 of its last place, without
+/// rounding it up. By mode, then `2 * sign + lowest bit kept`.
+static THRESHOLDS: [[u64; 4]; Rounding::ALL.len()] = {
+    const NEVER: u64 = u64::MAX;
+    let mut table = [[NEVER; 4]; Rounding::ALL.len()];
+    table[Rounding::TowardNegative as usize] = [NEVER, NEVER, 0, 0];
+    table[Rounding::TowardPositive as usize] = [0, 0, NEVER, NEVER];
+    table[Rounding::NearestAway as usize] = [HALF - 1; 4];
+    table[Rounding::Odd as usize] = [0, NEVER, 0, NEVER];
     table
 };
 
 /// Whether a magnitude goes up, when the bits cut off it are `rest / 2^64` of its last place.
 #[inline(always)]
 fn rounds_up(rest: u64, odd: bool, sign: bool, rounding: Rounding) -> bool {
-    if rounding == Rounding::NearestEven {
-        return rest | u64::from(odd) > 1 << 63;
-    }
-    rest.overflowing_add(INCREMENTS[rounding as usize][2 * usize::from(sign) + usize::from(odd)])
-        .1
+    let (rest, threshold) = if rounding == Rounding::NearestEven {
+        (rest | u64::from(odd), HALF)
+    } else {
+        cold_path();
+        (
+            rest,
+            THRESHOLDS[rounding as usize][2 * usize::from(sign) + usize::from(odd)],
+        )
+    };
+    rest > threshold
 }
 
 /// A significand cut short, with the decision on how to round it.
@@ -128,11 +157,11 @@ impl<W: Word> Cut<W> {
         self.kept.wrapping_add(W::bit(self.up))
     }
 
-    /// The normal number whose significand is this cut of `bits` bits.
+    /// The number whose significand is this cut of `bits` bits. See [`Layout::pack`].
     #[inline(always)]
-    pub fn pack<F: Layout>(self, bits: u32, sign: bool, exp: i32) -> F {
+    pub fn pack<F: Layout, const NORMAL: bool>(self, bits: u32, sign: bool, exp: i32) -> F {
         let padding = F::SHAPE.precision - bits;
-        F::pack_normal(
+        F::pack::<NORMAL>(
             sign,
             exp,
             (self.kept << padding).into(),
@@ -141,166 +170,140 @@ impl<W: Word> Cut<W> {
     }
 }
 
+/// Whether `precision` narrows results of format `F`.
+#[inline(always)]
+pub fn is_reduced<F: Layout>(precision: Precision) -> bool {
+    F::SHAPE.style != Style::Interchange && precision != Precision::Extended
+}
+
+/// Rounds `x` to the full precision of `F`. Declines if it is tiny or could overflow.
+#[inline(always)]
+pub fn round_in_range<F: Layout, W: Word>(
+    x: Finite<W>,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Option<F> {
+    if !(F::SHAPE.min_exp()..F::SHAPE.max_exp()).contains(&x.exp) {
+        cold_path();
+        return None;
+    }
+    let cut = Cut::new(x.sig, F::SHAPE.precision, x.sign, env.rounding);
+    env.flags |= Flags::INEXACT.when(cut.inexact);
+    Some(cut.pack::<F, true>(F::SHAPE.precision, x.sign, x.exp))
+}
+
 /// Rounds `x` to `F`. If that is an 80-bit format, `precision` may narrow the result.
 #[inline(always)]
-pub fn round<F: Layout, W: Word>(
+fn round<F: Layout, W: Word>(
     x: Finite<W>,
     precision: Precision,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
-    if F::SHAPE.style != Style::Interchange && precision != Precision::Extended {
-        return round_reduced(x.sign, x.exp, x.sig, precision, env);
-    }
-    round_to(x, Precision::Extended, env)
-}
-
-// The functions that are not inlined take the fields of a `Finite`, so that those stay in registers.
-
-#[inline(never)]
-fn round_reduced<F: Layout, W: Word>(
-    sign: bool,
-    exp: i32,
-    sig: W,
-    precision: Precision,
-    env: &mut Env<impl RuleSet, impl Accel>,
-) -> F {
-    round_to(Finite { sign, exp, sig }, precision, env)
-}
-
-#[inline(always)]
-fn round_to<F: Layout, W: Word>(
-    x: Finite<W>,
-    precision: Precision,
-    env: &mut Env<impl RuleSet, impl Accel>,
-) -> F {
-    let target = Target::of::<F>(precision);
-    // The top exponent is left out: a carry could overflow it.
-    if !(target.min_exp..target.max_exp).contains(&x.exp) {
-        core::hint::cold_path();
-        return round_at_edge(x.sign, x.exp, x.sig, precision, env);
-    }
-    let cut = Cut::new(x.sig, target.precision, x.sign, env.rounding);
-    env.flags |= Flags::INEXACT.when(cut.inexact);
-    cut.pack(target.precision, x.sign, x.exp)
-}
-
-#[inline(never)]
-fn round_at_edge<F: Layout, W: Word>(
-    sign: bool,
-    exp: i32,
-    sig: W,
-    precision: Precision,
-    env: &mut Env<impl RuleSet, impl Accel>,
-) -> F {
-    let x = Finite { sign, exp, sig };
-    if precision == Precision::Extended
-        && !env
+    if is_reduced::<F>(precision)
+        || env
             .modes
             .intersects(Modes::WRAP_OVERFLOW | Modes::WRAP_UNDERFLOW)
     {
-        // The same call as the last line, but with a target known at compile time.
-        return round_untrapped(x, Target::of::<F>(Precision::Extended), env);
+        // Passed as fields, the number stays in registers.
+        return round_reduced_or_trapped(x.sign, x.exp, x.sig, precision, env);
     }
-    let (x, target) = wrap::<F, W>(x, Target::of::<F>(precision), env);
-    round_untrapped(x, target, env)
+    round_to(x, Target::of::<F>(Precision::Extended), env)
 }
 
-/// Raises a trapped overflow or underflow, and moves the exponent back toward the range.
+#[inline(never)]
+fn round_reduced_or_trapped<F: Layout, W: Word>(
+    sign: bool,
+    exp: i32,
+    sig: W,
+    precision: Precision,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> F {
+    let (mut x, mut target) = (Finite { sign, exp, sig }, Target::of::<F>(precision));
+    if let Some(wrapped) = wrapped_exp(x, target, env) {
+        x.exp = wrapped;
+        target = Target {
+            precision: target.precision,
+            ..Target::of::<F>(Precision::Extended)
+        };
+    }
+    round_to(x, target, env)
+}
+
+/// Raises overflow or underflow if `x` causes one that is trapped, and gives the handler's exponent.
 #[inline(always)]
-fn wrap<F: Layout, W: Word>(
+fn wrapped_exp<W: Word>(
     x: Finite<W>,
     target: Target,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> (Finite<W>, Target) {
+) -> Option<i32> {
     let bias_adjust = (target.max_exp + 1) / 2 * 3;
-    let exp = if env.modes.contains(Modes::WRAP_OVERFLOW)
+    if env.modes.contains(Modes::WRAP_OVERFLOW)
         && rounded_exp(x, target, env.rounding) > target.max_exp
     {
         env.flags |= Flags::OVERFLOW;
-        x.exp - bias_adjust
+        Some(x.exp - bias_adjust)
     } else if env.modes.contains(Modes::WRAP_UNDERFLOW) && is_tiny(x, target, env) {
         env.flags |= Flags::UNDERFLOW;
-        x.exp + bias_adjust
+        Some(x.exp + bias_adjust)
     } else {
-        return (x, target);
-    };
-    (
-        Finite { exp, ..x },
-        Target {
-            precision: target.precision,
-            ..Target::of::<F>(Precision::Extended)
-        },
-    )
+        None
+    }
 }
 
 /// The exponent of `x` once rounded, if the range had no ends.
 #[inline(always)]
 fn rounded_exp<W: Word>(x: Finite<W>, target: Target, rounding: Rounding) -> i32 {
-    x.exp
-        + i32::from(
-            Cut::new(x.sig, target.precision, x.sign, rounding).rounded() >> target.precision
-                != W::ZERO,
-        )
+    // Only leading bits that are all ones can carry, which is rare enough to test first.
+    if !x.sig >> (W::BITS - target.precision) != W::ZERO {
+        return x.exp;
+    }
+    cold_path();
+    x.exp + i32::from(Cut::new(x.sig, target.precision, x.sign, rounding).up)
 }
 
 #[inline(always)]
 fn is_tiny<W: Word>(x: Finite<W>, target: Target, env: &Env<impl RuleSet, impl Accel>) -> bool {
-    // Rounding can only save a number whose leading bits are all ones, so test for that first.
-    let may_carry = !x.sig >> (W::BITS - target.precision) == W::ZERO;
-    if may_carry && env.rules().tininess == Tininess::AfterRounding {
-        return rounded_exp(x, target, env.rounding) < target.min_exp;
-    }
-    x.exp < target.min_exp
+    target.min_exp
+        > match env.rules().tininess {
+            Tininess::BeforeRounding => x.exp,
+            Tininess::AfterRounding => rounded_exp(x, target, env.rounding),
+        }
 }
 
 #[inline(always)]
-fn round_untrapped<F: Layout, W: Word>(
+fn round_to<F: Layout, W: Word>(
     x: Finite<W>,
     target: Target,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
-    if x.exp < target.min_exp {
-        return round_subnormal(x, target, env);
-    }
-    if rounded_exp(x, target, env.rounding) > target.max_exp {
+    let Target {
+        precision,
+        min_exp,
+        max_exp,
+    } = target;
+    if x.exp >= max_exp && rounded_exp(x, target, env.rounding) > max_exp {
         env.flags |= Flags::OVERFLOW | Flags::INEXACT;
         // The largest finite number is odd, and the result is more than half a place beyond it.
-        if rounds_up(u64::MAX, true, x.sign, env.rounding) {
-            return format::infinity(x.sign);
-        }
-        return Cut::new(!W::ZERO, target.precision, x.sign, Rounding::TowardZero).pack(
-            target.precision,
-            x.sign,
-            target.max_exp,
-        );
+        let largest = Cut::new(!W::ZERO, precision, x.sign, env.rounding);
+        return if largest.up {
+            format::infinity(x.sign)
+        } else {
+            largest.pack::<F, true>(precision, x.sign, max_exp)
+        };
     }
-    let cut = Cut::new(x.sig, target.precision, x.sign, env.rounding);
-    env.flags |= Flags::INEXACT.when(cut.inexact);
-    cut.pack(target.precision, x.sign, x.exp)
-}
-
-#[inline(always)]
-fn round_subnormal<F: Layout, W: Word>(
-    x: Finite<W>,
-    target: Target,
-    env: &mut Env<impl RuleSet, impl Accel>,
-) -> F {
     let tiny = is_tiny(x, target, env);
     if env.modes.contains(Modes::FLUSH_OUTPUTS) && tiny {
         env.flags |= Flags::UNDERFLOW | Flags::INEXACT.when(env.rules().flush_is_inexact);
         return format::zero(x.sign);
     }
-    let shift = (target.min_exp - x.exp) as u32;
-    let cut = Cut::new(
-        x.sig.shr_sticky(shift),
-        target.precision,
-        x.sign,
-        env.rounding,
-    );
+
+    // Normal and subnormal results take the same steps, since a mix of them is unpredictable.
+    let exp = x.exp.max(min_exp);
+    let shift = (exp - x.exp) as u32;
+    let cut = Cut::new(x.sig.shr_sticky(shift), precision, x.sign, env.rounding);
     let lossy = match env.rules().underflow {
         Underflow::Inexact => cut.inexact,
         Underflow::DenormalisationLoss => {
-            Cut::new(x.sig, target.precision, x.sign, env.rounding)
+            Cut::new(x.sig, precision, x.sign, env.rounding)
                 .rounded()
                 .trailing_zeros()
                 < shift
@@ -308,15 +311,18 @@ fn round_subnormal<F: Layout, W: Word>(
         Underflow::Tiny => true,
     };
     env.flags |= Flags::INEXACT.when(cut.inexact) | Flags::UNDERFLOW.when(tiny & lossy);
-
-    let sig = cut.rounded() << (F::SHAPE.precision - target.precision);
-    if target.min_exp == F::SHAPE.min_exp() {
-        return format::subnormal(x.sign, sig.into());
+    if min_exp == F::SHAPE.min_exp() || shift == 0 {
+        return cut.pack::<F, false>(precision, x.sign, exp);
     }
-    // Subnormal in a reduced range is normal in the format that holds it.
-    let spare = W::BITS - F::SHAPE.precision;
-    match Finite::normalised(x.sign, target.min_exp, sig << spare) {
-        Some(held) => F::pack_normal(x.sign, held.exp, (held.sig >> spare).into(), 0),
+
+    // What is subnormal in a reduced range is normal in the format that holds it.
+    match Finite::normalised(x.sign, min_exp, cut.rounded() << (W::BITS - precision)) {
+        Some(held) => F::pack::<true>(
+            x.sign,
+            held.exp,
+            (held.sig >> (W::BITS - F::SHAPE.precision)).into(),
+            0,
+        ),
         None => format::zero(x.sign),
     }
 }

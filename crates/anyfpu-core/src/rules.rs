@@ -40,7 +40,8 @@ pub struct Rules {
     pub flush_is_inexact: bool,
     /// Whether subnormal operands raise [`SUBNORMAL_OPERAND`](crate::Flags::SUBNORMAL_OPERAND).
     /// As on x86, a NaN, an invalid operation or a division by zero takes priority, and
-    /// conversions to integers never raise it.
+    /// conversions to integers never raise it. x86 also leaves it out of `ROUNDSS` and of the x87's
+    /// narrowing stores, where an emulator should mask it.
     pub flags_subnormal_operands: bool,
 }
 

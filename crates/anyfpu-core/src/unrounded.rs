@@ -98,4 +98,13 @@ impl Deliver for Unrounded {
     ) -> Self {
         Self(value.widen())
     }
+
+    #[inline(always)]
+    fn deliver_quickly<W: Word>(
+        x: Finite<W>,
+        _: Precision,
+        _: &mut Env<impl RuleSet, impl Accel>,
+    ) -> Option<Self> {
+        Some(Self(Value::Finite(x.realign())))
+    }
 }

@@ -3,6 +3,8 @@
 use core::hint::{cold_path, select_unpredictable};
 use core::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
+use crate::host;
+
 /// What addition needs of a significand. Wide enough for an exact product, this is all there is.
 pub trait Accumulator: Copy + Ord {
     /// Shifts right by one. The caller knows that the lowest bit is clear.
@@ -114,7 +116,7 @@ macro_rules! single_register_word {
             #[inline(always)]
             fn shr_sticky(self, shift: u32) -> Self {
                 // At the clamp only the top bit is left, in the place of the sticky bit.
-                let shift = shift.min(Self::BITS - 1);
+                let shift = select_unpredictable(shift < Self::BITS, shift, u32::MAX) % Self::BITS;
                 let kept = self >> shift;
                 kept | Self::from(kept << shift != self)
             }
@@ -124,8 +126,12 @@ macro_rules! single_register_word {
             }
             #[inline(always)]
             fn normalise(self) -> Option<(Self, u32)> {
-                let shift = self.leading_zeros();
-                (self != 0).then(|| (self << shift, shift))
+                if self == 0 {
+                    cold_path();
+                    return None;
+                }
+                let shift = host::leading_zeros(u64::from(self) << (64 - Self::BITS));
+                Some((self << shift, shift))
             }
             #[inline(always)]
             fn select(condition: bool, if_true: Self, if_false: Self) -> Self {
@@ -161,11 +167,15 @@ impl Accumulator for u128 {
 
     #[inline(always)]
     fn shr_sticky(self, shift: u32) -> Self {
-        let shift = shift.min(127);
+        let shift = select_unpredictable(shift < 128, shift, u32::MAX);
         let (high, low) = u64::split(self);
         let (whole_word, bits) = (shift >= 64, shift % 64);
-        let (top, spill) = (high >> bits, high << 1 << (63 - bits));
-        let (middle, bottom) = (spill | low >> bits, low << 1 << (63 - bits));
+        // A rotation less the shift is what the shift dropped.
+        let (top, lower) = (high >> bits, low >> bits);
+        let (middle, bottom) = (
+            high.rotate_right(bits) ^ top | lower,
+            low.rotate_right(bits) ^ lower,
+        );
         let lost = select_unpredictable(whole_word, middle, 0) | bottom;
         u64::join(
             select_unpredictable(whole_word, 0, top),
@@ -189,8 +199,9 @@ impl Accumulator for u128 {
             let (low, shift) = low.normalise()?;
             return Some((u64::join(low, 0), shift + 64));
         }
-        let shift = high.leading_zeros();
-        Some((self << (shift % 64), shift))
+        let shift = host::leading_zeros(high);
+        let carried = low.rotate_left(shift) ^ low << shift;
+        Some((u64::join(high << shift | carried, low << shift), shift))
     }
 
     #[inline(always)]

@@ -11,41 +11,53 @@ pub const COUNT: usize = 1 << 17;
 pub struct Batch {
     pub operands: [*const u128; 3],
     pub results: *mut u128,
-    pub flags: *mut u8,
+
     pub count: usize,
     /// Zero, which the compiler cannot know: it chains operations without changing them.
     pub zero: u64,
     pub rounding: Rounding,
 }
 
-/// A timed loop. Each array of its batch must hold `count` values of the loop's type.
-pub type Loop = unsafe extern "C" fn(&Batch);
+/// A timed loop, which returns the sum of each operation's flags.
+///
+/// Each array of its batch must hold `count` values of the loop's type.
+pub type Loop = unsafe extern "C" fn(&Batch) -> u32;
 
 /// Values of one format, laid out as a C array.
 pub struct Array {
     storage: Vec<u128>,
+    /// Words before the first value. Large allocations share an offset in their pages, and would
+    /// otherwise contend for cache sets.
+    skipped: usize,
     width: u32,
 }
 
 impl Array {
-    pub fn new(width: u32, values: impl Iterator<Item = u128>) -> Self {
-        let size = (width / 8).next_power_of_two() as usize;
-        let mut bytes: Vec<u8> = values
-            .flat_map(|value| value.to_le_bytes().into_iter().take(size))
-            .collect();
-        bytes.resize(COUNT * size, 0);
+    fn new(width: u32, stagger: usize, values: impl Iterator<Item = u128>) -> Self {
+        let (size, skipped) = ((width / 8).next_power_of_two() as usize, 52 * stagger);
+        let mut bytes = vec![0; 16 * skipped];
+        bytes.extend(values.flat_map(|value| value.to_le_bytes().into_iter().take(size)));
+        bytes.resize(16 * skipped + COUNT * size, 0);
         let storage = bytes
             .as_chunks()
             .0
             .iter()
             .map(|&chunk| u128::from_le_bytes(chunk))
             .collect();
-        Self { storage, width }
+        Self {
+            storage,
+            skipped,
+            width,
+        }
+    }
+
+    fn start(&mut self) -> *mut u128 {
+        self.storage[self.skipped..].as_mut_ptr()
     }
 
     pub fn get(&self, index: usize) -> u128 {
         let start = index * self.width.next_power_of_two() as usize;
-        self.storage[start / 128] >> (start % 128) & u128::MAX >> (128 - self.width)
+        self.storage[self.skipped + start / 128] >> (start % 128) & u128::MAX >> (128 - self.width)
     }
 }
 
@@ -53,16 +65,19 @@ impl Array {
 pub struct Arrays {
     pub operands: [Array; 3],
     pub results: Array,
-    pub flags: Vec<u8>,
 }
 
 impl Arrays {
     pub fn new(format: Format, cases: &[[u128; 3]]) -> Self {
         Self {
-            operands: [0, 1, 2]
-                .map(|which| Array::new(format.width(), cases.iter().map(|case| case[which]))),
-            results: Array::new(format.width(), std::iter::empty()),
-            flags: vec![0; COUNT],
+            operands: [0, 1, 2].map(|which| {
+                Array::new(
+                    format.width(),
+                    which + 1,
+                    cases.iter().map(|case| case[which]),
+                )
+            }),
+            results: Array::new(format.width(), 0, std::iter::empty()),
         }
     }
 
@@ -70,11 +85,14 @@ impl Arrays {
     ///
     /// # Safety
     /// The loop must be for the format of the arrays.
-    pub unsafe fn run(&mut self, timed: Loop, rounding: Rounding) {
+    pub unsafe fn run(&mut self, timed: Loop, rounding: Rounding) -> u32 {
         let batch = Batch {
-            operands: self.operands.each_ref().map(|array| array.storage.as_ptr()),
-            results: self.results.storage.as_mut_ptr(),
-            flags: self.flags.as_mut_ptr(),
+            operands: self
+                .operands
+                .each_mut()
+                .map(|array| array.start().cast_const()),
+            results: self.results.start(),
+
             count: COUNT,
             zero: 0,
             rounding,
@@ -83,9 +101,7 @@ impl Arrays {
         unsafe { timed(std::hint::black_box(&batch)) }
     }
 
-    pub fn outputs(&self) -> Vec<(u128, u8)> {
-        (0..COUNT)
-            .map(|index| (self.results.get(index), self.flags[index]))
-            .collect()
+    pub fn results(&self) -> Vec<u128> {
+        (0..COUNT).map(|index| self.results.get(index)).collect()
     }
 }

@@ -100,27 +100,30 @@ impl RuleSet for Berkeley {
     }
 }
 
-/// Stores `step` of each case of the batch.
+/// Stores the result of `step` for each case of the batch, and returns the sum of its flags.
 ///
 /// # Safety
 /// The batch's arrays must be of `F`.
 #[inline(always)]
-unsafe fn each<F: Float>(batch: &Batch, mut step: impl FnMut(F, F, F) -> (F, u8)) {
+unsafe fn each<F: Float>(batch: &Batch, mut step: impl FnMut(F, F, F) -> (F, u32)) -> u32 {
     let count = batch.count;
     // SAFETY: the arrays are distinct, and each holds `count` values.
-    let ([a, b, c], results, flags) = unsafe {
+    let ([a, b, c], results) = unsafe {
         (
             batch
                 .operands
                 .map(|array| slice::from_raw_parts(array.cast::<F>(), count)),
             slice::from_raw_parts_mut(batch.results.cast::<F>(), count),
-            slice::from_raw_parts_mut(batch.flags, count),
         )
     };
     let (a, b, c) = (&a[..count], &b[..count], &c[..count]);
+    let mut sum = 0;
     for i in 0..count {
-        (results[i], flags[i]) = step(a[i], b[i], c[i]);
+        let (result, flags) = step(a[i], b[i], c[i]);
+        results[i] = result;
+        sum += flags;
     }
+    sum
 }
 
 #[inline(always)]
@@ -136,41 +139,36 @@ fn compute<F: Float, const OP: usize>(a: F, b: F, c: F, env: &mut Env<Berkeley, 
 
 /// An environment whose modes the compiler cannot know, as in an emulator.
 fn environment<A: Accel + Default>(batch: &Batch) -> Env<Berkeley, A> {
-    black_box(Env {
-        rounding: batch.rounding,
-        ..Env::with_accel(Berkeley, A::default())
-    })
+    let mut env = Env::with_accel(Berkeley, A::default());
+    (env.rounding, env.precision, env.modes) =
+        black_box((batch.rounding, env.precision, env.modes));
+    env
 }
 
-unsafe extern "C" fn inlined<F: Timed, A: Accel + Default, const OP: usize>(batch: &Batch) {
+unsafe extern "C" fn inlined<F: Timed, A: Accel + Default, const OP: usize>(batch: &Batch) -> u32 {
     let mut env = environment::<A>(batch);
     // SAFETY: the contract of `Loop`.
     unsafe {
         each(
             batch,
             #[inline(always)]
-            |a, b, c| {
-                (
-                    compute::<F, OP>(a, b, c, &mut env),
-                    env.take_flags().bits() as u8,
-                )
-            },
+            |a, b, c| (compute::<F, OP>(a, b, c, &mut env), env.take_flags().bits()),
         )
     }
 }
 
-unsafe extern "C" fn called<F: Timed, const OP: usize>(batch: &Batch) {
+unsafe extern "C" fn called<F: Timed, const OP: usize>(batch: &Batch) -> u32 {
     let mut env = environment::<Path>(batch);
     let function: fn(F, F, F, &mut Env<Berkeley>) -> F = black_box(compute::<F, OP>);
     // SAFETY: the contract of `Loop`.
     unsafe {
         each(batch, |a, b, c| {
-            (function(a, b, c, &mut env), env.take_flags().bits() as u8)
+            (function(a, b, c, &mut env), env.take_flags().bits())
         })
     }
 }
 
-unsafe extern "C" fn chained<F: Timed, const OP: usize>(batch: &Batch) {
+unsafe extern "C" fn chained<F: Timed, const OP: usize>(batch: &Batch) -> u32 {
     let mut env = environment::<Path>(batch);
     let zero = u128::from(batch.zero) << 64 | u128::from(batch.zero);
     let mut last = F::default();
@@ -181,13 +179,13 @@ unsafe extern "C" fn chained<F: Timed, const OP: usize>(batch: &Batch) {
             c,
             &mut env,
         );
-        (last, env.take_flags().bits() as u8)
+        (last, env.take_flags().bits())
     };
     // SAFETY: the contract of `Loop`.
     unsafe { each(batch, step) }
 }
 
-unsafe extern "C" fn apfloat<F: Timed, const OP: usize>(batch: &Batch) {
+unsafe extern "C" fn apfloat<F: Timed, const OP: usize>(batch: &Batch) -> u32 {
     use rustc_apfloat::Float as _;
     let round = black_box(Round::NearestTiesToEven);
     let step = |a: F, b: F, c: F| {
@@ -199,7 +197,10 @@ unsafe extern "C" fn apfloat<F: Timed, const OP: usize>(batch: &Batch) {
             Operation::Fma => a().mul_add_r(b(), c(), round),
             Operation::Sqrt => unreachable!("it has no square root"),
         };
-        (F::from_raw(result.value.to_bits()), result.status.bits())
+        (
+            F::from_raw(result.value.to_bits()),
+            result.status.bits().into(),
+        )
     };
     // SAFETY: the contract of `Loop`.
     unsafe { each(batch, step) }

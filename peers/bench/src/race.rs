@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyfpu_core::Rounding;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::batch::{Arrays, COUNT, Loop};
 
@@ -20,17 +20,18 @@ pub unsafe fn race(
     rounds: u32,
 ) -> Result<Vec<f64>> {
     let mut least = vec![f64::INFINITY; loops.len()];
-    let mut expected = Vec::new();
+    let (mut expected, mut expected_flags) = (Vec::new(), 0);
     for round in 0..rounds {
         for (index, &timed) in loops.iter().enumerate() {
             let start = Instant::now();
             // SAFETY: passed on to the caller.
-            unsafe { arrays.run(timed, rounding) };
+            let flags = unsafe { arrays.run(timed, rounding) };
             least[index] = least[index].min(start.elapsed().as_secs_f64() * 1e9 / COUNT as f64);
             if round == 0 && index == 0 {
-                expected = arrays.outputs();
+                (expected, expected_flags) = (arrays.results(), flags);
             } else if round == 0 && index < exact {
-                let outputs = arrays.outputs();
+                ensure!(flags == expected_flags, "loop {index} raises other flags");
+                let outputs = arrays.results();
                 if let Some(at) = (0..COUNT).find(|&at| outputs[at] != expected[at]) {
                     let operands = arrays.operands.each_ref().map(|array| array.get(at));
                     bail!(

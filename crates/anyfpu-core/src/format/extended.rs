@@ -58,7 +58,7 @@ macro_rules! extended_formats {
 
             #[inline(always)]
             fn sign_field(self) -> bool {
-                self.sign_exp >> 15 != 0
+                self.sign_exp.cast_signed() < 0
             }
 
             #[inline(always)]
@@ -95,10 +95,13 @@ macro_rules! extended_formats {
             }
 
             #[inline(always)]
-            fn pack_normal(sign: bool, exp: i32, sig: u128, increment: u128) -> Self {
+            fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, increment: u128) -> Self {
                 let (sig, carried) = (sig as u64).overflowing_add(increment as u64);
                 let biased_exp = (exp + Self::SHAPE.max_exp()) as u32 + u32::from(carried);
-                Self::from_fields(sign, biased_exp, (sig | INTEGER_BIT).into())
+                let sig = sig | u64::from(NORMAL | carried) << 63;
+                // The x87 stores the least exponent as 0 or 1, to match the integer bit.
+                let is_x87_subnormal = Self::SHAPE.style == Style::X87 && sig < INTEGER_BIT;
+                Self::from_fields(sign, biased_exp - u32::from(is_x87_subnormal), sig.into())
             }
         }
 

@@ -1,9 +1,10 @@
 //! Formats laid out as IEEE 754's binary interchange formats are.
 
 use core::fmt;
+use core::hint::select_unpredictable;
 
 use super::{Layout, Shape, Style};
-use crate::word::Accumulator;
+use crate::host::opaque;
 
 /// A format with IEEE 754's layout: sign, biased exponent, fraction, infinities and NaNs.
 ///
@@ -61,7 +62,11 @@ impl<T: Interchange> Layout for T {
 
     #[inline(always)]
     fn sign_field(self) -> bool {
-        self.encoding() >> sign_place::<T>() != 0
+        match sign_place::<T>() {
+            ..32 => ((self.encoding() as i32) << (31 - sign_place::<T>())) < 0,
+            32..64 => ((self.encoding() as i64) << (63 - sign_place::<T>())) < 0,
+            _ => ((self.encoding() >> (sign_place::<T>() - 63)) as i64) < 0,
+        }
     }
 
     #[inline(always)]
@@ -95,18 +100,28 @@ impl<T: Interchange> Layout for T {
 
     #[inline(always)]
     fn choose(condition: bool, if_true: Self, if_false: Self) -> Self {
-        T::from_encoding(u128::select(
-            condition,
-            if_true.encoding(),
-            if_false.encoding(),
-        ))
+        let (if_true, if_false) = (if_true.encoding(), if_false.encoding());
+        if sign_place::<T>() < 64 {
+            return T::from_encoding(
+                select_unpredictable(condition, if_true as u64, if_false as u64).into(),
+            );
+        }
+        // Seen through, the halves are joined into one choice, which may then become a branch.
+        let half = |shift: u32| {
+            select_unpredictable(
+                condition,
+                opaque((if_true >> shift) as u64),
+                opaque((if_false >> shift) as u64),
+            )
+        };
+        T::from_encoding(u128::from(half(64)) << 64 | u128::from(half(0)))
     }
 
     #[inline(always)]
-    fn pack_normal(sign: bool, exp: i32, sig: u128, increment: u128) -> Self {
+    fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, increment: u128) -> Self {
         // The integer bit, and any carry, add into the exponent field.
-        let head = u32::from(sign) << T::EXP_BITS | (exp + T::SHAPE.max_exp() - 1) as u32;
-        T::from_encoding((u128::from(head) << T::FRAC_BITS) + sig + increment)
+        let below = Self::from_fields(sign, (exp + T::SHAPE.max_exp() - 1) as u32, 0);
+        T::from_encoding(below.encoding() + sig + increment)
     }
 }
 

@@ -85,10 +85,11 @@ pub trait Layout: Copy {
     #[doc(hidden)]
     fn choose(condition: bool, if_true: Self, if_false: Self) -> Self;
 
-    /// The normal number with significand `sig + increment`. `sig` has its integer bit, and the
-    /// sum may carry to the next power of two, which the caller knows to be finite.
+    /// The number with significand `sig + increment`. The sum may carry to the next power of two,
+    /// which the caller knows to be finite. Unless `NORMAL`, `sig` may lack its integer bit at the
+    /// least exponent.
     #[doc(hidden)]
-    fn pack_normal(sign: bool, exp: i32, sig: u128, increment: u128) -> Self;
+    fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, increment: u128) -> Self;
 }
 
 #[inline(always)]
@@ -118,16 +119,4 @@ pub fn nan<F: Layout>(sign: bool, sig: u128) -> F {
         F::SHAPE.special_exp(),
         sig >> (128 - F::SHAPE.precision),
     )
-}
-
-/// The number with the least exponent and significand `sig`: zero, subnormal or the least normal.
-#[inline(always)]
-pub fn subnormal<F: Layout>(sign: bool, sig: u128) -> F {
-    let reached_normal = (sig >> (F::SHAPE.precision - 1)) as u32;
-    match F::SHAPE.style {
-        // The integer bit lands in the exponent field.
-        Style::Interchange => F::from_fields(sign, 0, sig),
-        Style::X87 => F::from_fields(sign, reached_normal, sig),
-        Style::Motorola => F::from_fields(sign, 0, sig),
-    }
 }

@@ -35,9 +35,13 @@ fn aligned_sig<F: Layout, W: Word>(x: F) -> W {
 /// Whether `x` is a normal number in its one canonical encoding.
 #[inline(always)]
 pub fn is_normal<F: Layout>(x: F) -> bool {
-    let least = (F::SHAPE.min_exp() + F::SHAPE.max_exp()) as u32;
-    x.exp_field().wrapping_sub(least) < F::SHAPE.special_exp() - least
-        && (F::SHAPE.style == Style::Interchange || x.sig_field() >> 63 != 0)
+    // Adding one takes both ends of the field to below 2.
+    let special = F::SHAPE.special_exp();
+    let exp_is_ordinary = match F::SHAPE.style {
+        Style::Interchange | Style::X87 => (x.exp_field() + 1) & (special - 1) != 0,
+        Style::Motorola => x.exp_field() != special,
+    };
+    exp_is_ordinary && (F::SHAPE.style == Style::Interchange || x.sig_field() >> 63 != 0)
 }
 
 /// Whether `x` is a zero in its canonical encoding.
@@ -73,13 +77,16 @@ pub fn unpack_normal<F: Layout, W: Word>(x: F) -> Finite<W> {
 /// The value of `x` as it stands, whatever the rules and modes.
 #[inline(always)]
 fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
-    if is_normal(x) {
-        return Value::Finite(unpack_normal(x));
-    }
     let (sign, sig) = (x.sign_field(), aligned_sig::<F, W>(x));
     if x.exp_field() != F::SHAPE.special_exp() {
-        let exp = (x.exp_field() as i32 - F::SHAPE.max_exp()).max(F::SHAPE.min_exp());
-        Value::or_zero(Finite::normalised(sign, exp, sig), sign)
+        // Normal and subnormal numbers take the same steps, since a mix of them is unpredictable.
+        let at_zero = x.exp_field() == 0;
+        let implied = W::bit(F::SHAPE.style == Style::Interchange && !at_zero) << (W::BITS - 1);
+        let biased_exp = x.exp_field() + u32::from(F::SHAPE.style != Style::Motorola && at_zero);
+        Value::or_zero(
+            Finite::normalised(sign, biased_exp as i32 - F::SHAPE.max_exp(), sig | implied),
+            sign,
+        )
     } else if sig << 1 == W::ZERO {
         Value::Infinity(sign)
     } else {

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-pub use super::portable_div_wide as div_wide;
+pub use super::integer::{div_wide, leading_zeros, opaque};
 use super::unit::Unit;
 
 /// The only kind, and its own unit.

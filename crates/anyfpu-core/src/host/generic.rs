@@ -1,6 +1,6 @@
 //! Every other host: no unit, so the integer code does all the work.
 
-pub use super::portable_div_wide as div_wide;
+pub use super::integer::{div_wide, leading_zeros, opaque};
 use super::unit::{Native, Unit};
 
 /// There are none.

@@ -16,27 +16,16 @@ cfg_select! {
     }
     all(target_arch = "aarch64", target_feature = "neon", not(miri)) => {
         mod aarch64;
+mod integer;
         use aarch64 as arch;
     }
     _ => {
         mod generic;
+mod integer;
         use generic as arch;
     }
 }
 
-pub use arch::div_wide;
+pub use arch::{div_wide, leading_zeros, opaque};
 pub use path::{Accel, Path, Portable};
 pub use unit::{add, div, mul, mul_add, serves, sqrt};
-
-/// Divides `high * 2^64 + low`, and returns the quotient and remainder. Needs `high < divisor`.
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
-#[inline(always)]
-pub fn portable_div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
-    let divisor =
-        core::num::NonZero::new(u128::from(divisor)).unwrap_or(core::num::NonZero::<u128>::MIN);
-    let quotient = ((u128::from(high) << 64 | u128::from(low)) / divisor) as u64;
-    (
-        quotient,
-        low.wrapping_sub(quotient.wrapping_mul(divisor.get() as u64)),
-    )
-}

@@ -1,8 +1,10 @@
 //! The fast paths for single and double precision, on any host unit.
 
-use super::arch::with_unit;
+use core::hint::cold_path;
+
+use super::arch::{opaque, with_unit};
 use crate::format::{Layout, Style};
-use crate::word::{Accumulator, Word};
+use crate::word::Word;
 use crate::{Accel, Env, F32, F64, Flags, Float, Rounding, RuleSet};
 
 /// A native float.
@@ -38,24 +40,16 @@ natives! {
     f64: u64, F64;
 }
 
-/// A result rounded to nearest-even, and where the exact one lies.
-#[derive(Clone, Copy)]
-pub struct Nearest<T> {
-    pub value: T,
-    pub inexact: bool,
-    /// If inexact: whether the exact result is less than `value`.
-    pub exact_is_less: bool,
-}
+/// Where an exact result lies from its nearest number: nowhere if all but the sign bit is zero,
+/// else below if that bit is set.
+pub struct Error<T: Native>(pub T::Bits);
 
-impl<T: Native> Nearest<T> {
-    /// `error` has the sign of the exact result less `value`, and is zero only if that is.
+impl<T: Native> Error<T> {
+    /// The error has the sign of `residue`, flipped by the sign bit of `flip`.
     #[inline(always)]
-    fn with_error(value: T, error: T) -> Self {
-        Self {
-            value,
-            inexact: magnitude(error) != T::Bits::ZERO,
-            exact_is_less: error.bits().top_is_set(),
-        }
+    fn like(residue: T, flip: T::Bits) -> Self {
+        // Seen through, the test for zero becomes a float comparison, which host modes affect.
+        Self(opaque(residue.bits()) ^ flip & T::Bits::TOP)
     }
 }
 
@@ -75,71 +69,34 @@ pub trait Unit<T: Native>: Copy {
     fn sub_product(self, c: T, a: T, b: T) -> T;
 
     #[inline(always)]
-    fn sum(self, a: T, b: T) -> Nearest<T> {
+    fn sum_error(self, a: T, b: T, sum: T) -> Error<T> {
         // Taking away the larger operand is exact, so one of these is the error itself. Rounding
         // is monotonic, so the other is zero or has the error's sign.
-        let sum = self.add(a, b);
-        Nearest::with_error(
-            sum,
-            self.add(self.sub(b, self.sub(sum, a)), self.sub(a, self.sub(sum, b))),
-        )
+        let (first, second) = (self.sub(b, self.sub(sum, a)), self.sub(a, self.sub(sum, b)));
+        Error::like(T::with_bits(first.bits() | second.bits()), T::Bits::ZERO)
     }
 
     #[inline(always)]
-    fn product(self, a: T, b: T) -> Nearest<T> {
-        let product = self.mul(a, b);
-        let excess = Nearest::with_error(product, self.sub_product(product, a, b));
-        Nearest {
-            exact_is_less: !excess.exact_is_less,
-            ..excess
-        }
-    }
-
-    #[inline(always)]
-    fn quotient(self, a: T, b: T) -> Nearest<T> {
-        let quotient = self.div(a, b);
-        let rest = Nearest::with_error(quotient, self.sub_product(a, quotient, b));
-        Nearest {
-            exact_is_less: rest.exact_is_less != b.bits().top_is_set(),
-            ..rest
-        }
-    }
-
-    #[inline(always)]
-    fn root(self, a: T) -> Nearest<T> {
-        let root = self.sqrt(a);
-        Nearest::with_error(root, self.sub_product(a, root, root))
-    }
-
-    #[inline(always)]
-    fn fused(self, a: T, b: T, c: T) -> Nearest<T> {
-        // The error is `a * b - (fused - c)`. Write each side exactly as its nearest number plus a
-        // tail (the second by Knuth's TwoSum). The heads order them, or else the tails do.
-        let fused = self.mul_add(a, b, c);
-        let left = self.mul(a, b);
-        let minus_left_tail = self.sub_product(left, a, b);
-        let right = self.sub(fused, c);
-        let of_fused = self.add(right, c);
-        let minus_right_tail = self.add(
+    fn fused_error(self, a: T, b: T, c: T, fused: T) -> Error<T> {
+        // The error is `a * b - (fused - c)`, and Knuth's TwoSum writes `fused - c` exactly as
+        // `head + tail`. Where `a * b - head` is inexact it is over an ulp of the product, so it
+        // outweighs `tail` and the error keeps its sign.
+        let head = self.sub(fused, c);
+        let of_fused = self.add(head, c);
+        let minus_tail = self.add(
             self.sub(of_fused, fused),
-            self.add(c, self.sub(right, of_fused)),
+            self.add(c, self.sub(head, of_fused)),
         );
-        let (heads, tails) = (
-            self.sub(left, right),
-            self.sub(minus_right_tail, minus_left_tail),
-        );
-        let error = T::Bits::select(
-            magnitude(heads) != T::Bits::ZERO,
-            heads.bits(),
-            tails.bits(),
-        );
-        Nearest::with_error(fused, T::with_bits(error))
+        Error::like(
+            self.sub(minus_tail, self.sub_product(head, a, b)),
+            T::Bits::ZERO,
+        )
     }
 }
 
 /// The bits without the sign, which order numbers by magnitude.
 #[inline(always)]
-pub fn magnitude<T: Native>(x: T) -> T::Bits {
+fn magnitude<T: Native>(x: T) -> T::Bits {
     x.bits() << 1
 }
 
@@ -172,19 +129,32 @@ fn is_below<T: Native>(x: T, exp: i32) -> bool {
     magnitude(x) < power::<T>(exp)
 }
 
+#[inline(always)]
+fn decline<T>() -> Option<T> {
+    cold_path();
+    None
+}
+
 /// Turns the nearest result into that of the environment's mode. Declines a result in the top
 /// binade or beyond, which is also how infinite and NaN operands are caught.
 #[inline(always)]
 fn settle<T: Native>(
-    nearest: Nearest<T>,
+    nearest: T,
+    error: impl FnOnce() -> Error<T>,
     is_sum: bool,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<T> {
-    if !is_below(nearest.value, T::Format::MAX_EXP) {
-        return None;
+    if !is_below(nearest, T::Format::MAX_EXP) {
+        return decline();
     }
-    let mut bits = nearest.value.bits();
-    if env.rounding != Rounding::NearestEven {
+    let is_nearest = env.rounding == Rounding::NearestEven;
+    if is_nearest && env.flags.contains(Flags::INEXACT) {
+        return Some(nearest);
+    }
+    let (mut bits, Error(error)) = (nearest.bits(), error());
+    let inexact = error << 1 != T::Bits::ZERO;
+    if !is_nearest {
+        cold_path();
         let negative = bits.top_is_set();
         let wants_larger = match env.rounding {
             Rounding::TowardZero => false,
@@ -193,11 +163,11 @@ fn settle<T: Native>(
             Rounding::TowardNegative if !is_sum || bits != T::Bits::ZERO => negative,
             _ => return None,
         };
-        let exact_is_smaller = nearest.exact_is_less != negative;
-        let truncated = bits.wrapping_sub(T::Bits::bit(nearest.inexact & exact_is_smaller));
-        bits = truncated.wrapping_add(T::Bits::bit(nearest.inexact & wants_larger));
+        let exact_is_smaller = (error ^ bits).top_is_set();
+        let truncated = bits.wrapping_sub(T::Bits::bit(inexact & exact_is_smaller));
+        bits = truncated.wrapping_add(T::Bits::bit(inexact & wants_larger));
     }
-    env.flags |= Flags::INEXACT.when(nearest.inexact);
+    env.flags |= Flags::INEXACT.when(inexact);
     Some(T::with_bits(bits))
 }
 
@@ -211,9 +181,10 @@ fn try_add<T: Native>(
     // Tiny sums and their errors are exact, so the host is right wherever they need no flag.
     let least = least_term::<T>();
     if !(env.subnormals_are_plain() || is_zero_or_from(a, least) && is_zero_or_from(b, least)) {
-        return None;
+        return decline();
     }
-    settle(unit.sum(a, b), true, env)
+    let sum = unit.add(a, b);
+    settle(sum, || unit.sum_error(a, b, sum), true, env)
 }
 
 #[inline(always)]
@@ -225,9 +196,15 @@ fn try_mul<T: Native>(
 ) -> Option<T> {
     let least = least_factor::<T>();
     if !(is_zero_or_from(a, least) && is_zero_or_from(b, least)) {
-        return None;
+        return decline();
     }
-    settle(unit.product(a, b), false, env)
+    let product = unit.mul(a, b);
+    settle(
+        product,
+        || Error::like(unit.sub_product(product, a, b), T::Bits::TOP),
+        false,
+        env,
+    )
 }
 
 #[inline(always)]
@@ -240,9 +217,15 @@ fn try_div<T: Native>(
     // With the divisor under the root of the largest number, the quotient is normal.
     let least = least_factor::<T>();
     if !(is_zero_or_from(a, least) && !is_below(b, least) && is_below(b, T::Format::MAX_EXP / 2)) {
-        return None;
+        return decline();
     }
-    settle(unit.quotient(a, b), false, env)
+    let quotient = unit.div(a, b);
+    settle(
+        quotient,
+        || Error::like(unit.sub_product(a, quotient, b), b.bits()),
+        false,
+        env,
+    )
 }
 
 #[inline(always)]
@@ -252,9 +235,15 @@ fn try_sqrt<T: Native>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<T> {
     if !is_zero_or_from(a, least_term::<T>()) {
-        return None;
+        return decline();
     }
-    settle(unit.root(a), false, env)
+    let root = unit.sqrt(a);
+    settle(
+        root,
+        || Error::like(unit.sub_product(a, root, root), T::Bits::ZERO),
+        false,
+        env,
+    )
 }
 
 #[inline(always)]
@@ -269,9 +258,10 @@ fn try_mul_add<T: Native>(
     let least = least_factor::<T>();
     let addend_fits = is_zero_or_from(c, least_term::<T>()) && is_below(c, T::Format::MAX_EXP - 1);
     if !(is_zero_or_from(a, least) && is_zero_or_from(b, least) && addend_fits) {
-        return None;
+        return decline();
     }
-    settle(unit.fused(a, b, c), true, env)
+    let fused = unit.mul_add(a, b, c);
+    settle(fused, || unit.fused_error(a, b, c, fused), true, env)
 }
 
 #[inline(always)]

@@ -5,7 +5,8 @@
 
 use core::arch::asm;
 
-use super::unit::{Native, Nearest, Unit, magnitude};
+use super::unit::{Native, Error, Unit};
+use crate::word::Word;
 
 cpufeatures::new!(has_avx512, "avx512f");
 cpufeatures::new!(has_fma, "avx", "fma");
@@ -115,10 +116,11 @@ macro_rules! nearest_instructions {
     };
 }
 
-/// A result is inexact if rounding down and up differ. Magnitudes ignore the sign of a zero.
+/// A result is inexact if rounding down and up differ. The signs of zeros do not count.
 #[inline(always)]
-fn bracketed<T: Native>(value: T, down: T, up: T) -> Nearest<T> {
-    Nearest { value, inexact: magnitude(down) != magnitude(up), exact_is_less: value.bits() == up.bits() }
+fn bracketed<T: Native>(value: T, down: T, up: T) -> Error<T> {
+    let exact_is_less = T::Bits::bit(value.bits() == up.bits()) << (T::Bits::BITS - 1);
+Error((down.bits() ^ up.bits()) & !T::Bits::TOP | exact_is_less)
 }
 
 macro_rules! units {
@@ -132,17 +134,17 @@ macro_rules! units {
             nearest_instructions!($float, $size, ", {{rn-sae}}");
 
             #[inline(always)]
-            fn sum(self, a: $float, b: $float) -> Nearest<$float> {
+            fn sum_error(self, a: $float, b: $float, sum: $float) -> Error<$float> {
                 let down = instruction!("vadd" $size ", {{rd-sae}}": a, b);
                 let up = instruction!("vadd" $size ", {{ru-sae}}": a, b);
-                bracketed(self.add(a, b), down, up)
+                bracketed(sum, down, up)
             }
 
             #[inline(always)]
-            fn fused(self, a: $float, b: $float, c: $float) -> Nearest<$float> {
+            fn fused_error(self, a: $float, b: $float, c: $float, fused: $float) -> Error<$float> {
                 let down = instruction!("vfmadd231" $size ", {{rd-sae}}": c, a, b);
                 let up = instruction!("vfmadd231" $size ", {{ru-sae}}": c, a, b);
-                bracketed(self.mul_add(a, b, c), down, up)
+                bracketed(fused, down, up)
             }
         }
     )*};
@@ -161,4 +163,35 @@ pub fn div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
         asm!("div {}", in(reg) divisor, inout("rax") low => quotient, inout("rdx") high => rest, options(nomem, nostack));
     }
     (quotient, rest)
+}
+
+/// The count for an `x` that is not zero.
+///
+/// A baseline build would use `bsr`, which AMD's CPUs run from microcode. The encoding of `lzcnt`
+/// runs as `bsr` on CPUs that lack it, and the two answers differ by an exclusive or with 63, so
+/// the answer for 2^63 corrects either.
+#[inline(always)]
+pub fn leading_zeros(x: u64) -> u32 {
+    let count = |mut x: u64| {
+        // SAFETY: every x86-64 CPU runs this encoding, and it touches only registers.
+        unsafe { asm!("lzcnt {0}, {0}", inout(reg) x, options(pure, nomem, nostack)) };
+        x as u32
+    };
+    if cfg!(target_feature = "lzcnt") { x.leading_zeros() } else { count(x) ^ count(1 << 63) }
+}
+
+/// `x`, but the compiler no longer knows where it came from.
+#[inline(always)]
+pub fn opaque<W: Word>(x: W) -> W {
+    const { assert!(W::BITS <= 64) };
+    let (mut narrow, mut wide) = (x.into() as u32, x.into() as u64);
+    // SAFETY: there is no instruction.
+    unsafe {
+        if W::BITS == 32 {
+            asm!("/* {:e} */", inout(reg) narrow, options(pure, nomem, nostack, preserves_flags));
+            return W::truncate(narrow.into());
+        }
+        asm!("/* {} */", inout(reg) wide, options(pure, nomem, nostack, preserves_flags));
+    }
+    W::truncate(wide.into())
 }

@@ -26,13 +26,13 @@ pub fn div<K: Width>(a: Finite<K::Word>, b: Finite<K::Word>) -> Finite<K::Word> 
         let guard = K::PRECISION == 64 && rest > divisor - rest;
         u64::join(quotient, u64::from(guard) << 63 | u64::from(rest != 0)).realign()
     } else {
-        let divisor = LongDivisor::new(b.sig.into() >> K::SPARE);
-        let dividend = a.sig.into() >> K::SPARE;
-        let (high, rest) = divisor.digit(u128::select(below, dividend << 1, dividend), DIGIT_BITS);
-        let (low, rest) = divisor.digit(rest, DIGIT_BITS);
-        let (extra, rest) = divisor.reduce(rest);
-        let quotient = (u128::from(high) << DIGIT_BITS) + u128::from(low + extra);
-        K::Word::truncate(quotient << (127 - 2 * DIGIT_BITS) | u128::from(rest != 0))
+        let dividend = a.sig.into() >> 2;
+        let (high, rest) = long_digit(dividend + u128::select(below, dividend, 0), 0, b.sig.into());
+        let (low, rest) = long_digit(rest >> 1, 0, b.sig.into());
+        K::Word::truncate(u64::join(
+            high << 1 | low >> 62,
+            low << 2 | u64::from(rest != 0),
+        ))
     };
     Finite {
         sign: a.sign != b.sign,
@@ -59,59 +59,33 @@ pub fn div_rem<K: Width>(a: K::Word, b: K::Word, mut gap: u32) -> (u64, K::Word)
             }
         }
     }
-    let (divisor, mut quotient, mut rest) = (LongDivisor::new(b), 0u64, a);
+    let (divisor, reaches) = (b << K::SPARE, a >= b);
+    let (mut quotient, mut rest) = (
+        u64::from(reaches),
+        u128::select(reaches, a.wrapping_sub(b), a) << K::SPARE,
+    );
     while gap != 0 {
-        let bits = gap.min(DIGIT_BITS);
+        let bits = gap.min(63);
         let digit;
-        (digit, rest) = divisor.digit(rest, bits);
-        (quotient, gap) = ((quotient << bits).wrapping_add(digit), gap - bits);
+        (digit, rest) = long_digit(rest >> (64 - bits), (rest as u64) << bits, divisor);
+        (quotient, gap) = (quotient << bits | digit, gap - bits);
     }
-    let (extra, rest) = divisor.reduce(rest);
-    (quotient.wrapping_add(extra), K::Word::truncate(rest))
+    (quotient, K::Word::truncate(rest >> K::SPARE))
 }
 
-/// The most quotient bits that one step of a [`LongDivisor`] yields.
-const DIGIT_BITS: u32 = 57;
-
-/// A 113-bit divisor, with a reciprocal that turns each step of long division into products.
-#[derive(Clone, Copy)]
-struct LongDivisor {
-    divisor: u128,
-    /// Below `2^176 / divisor`, by less than 4.
-    reciprocal: u64,
-}
-
-impl LongDivisor {
-    #[inline(always)]
-    fn new(divisor: u128) -> Self {
-        // Dropping the divisor's low 49 bits raises the reciprocal by less than 2.
-        let (reciprocal, _) = div_wide(u64::MAX >> 1, u64::MAX, (divisor >> 49) as u64 | 1 << 63);
-        Self {
-            divisor,
-            reciprocal: reciprocal - 2,
-        }
-    }
-
-    /// Divides `rest * 2^bits`, for a `rest` below twice the divisor.
-    ///
-    /// The digit is below 2^58 and its estimate is low by under 2^-61 of that, plus 1/32 for the
-    /// dropped bits of `rest`, plus 1 for the floor. So the new rest is below twice the divisor too.
-    #[inline(always)]
-    fn digit(self, rest: u128, bits: u32) -> (u64, u128) {
-        let digit = ((rest >> 50) as u64).mul_wide(self.reciprocal).0 >> (62 - bits);
-        (
-            digit,
-            (rest << (bits % 64)).wrapping_sub(self.divisor.wrapping_mul(digit.into())),
-        )
-    }
-
-    /// Brings a `rest` below twice the divisor under the divisor, and says what the quotient gains.
-    #[inline(always)]
-    fn reduce(self, rest: u128) -> (u64, u128) {
-        let (reduced, was_below) = rest.overflowing_sub(self.divisor);
-        (
-            u64::from(!was_below),
-            u128::select(was_below, rest, reduced),
-        )
-    }
+/// Divides `dividend * 2^64 + next` by a `divisor` that has its top bit set and is over twice
+/// `dividend`.
+///
+/// The divisor's high word gives a digit of at most 2^63. What its low word then takes away is below
+/// 2^127, and so below the divisor: one correction is enough.
+#[inline(always)]
+fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128) {
+    let ((high, low), (leading, trailing)) = (u64::split(dividend), u64::split(divisor));
+    let (digit, rest) = div_wide(high, low, leading);
+    let (rest, too_high) =
+        u64::join(rest, next).overflowing_sub(u128::from(digit) * u128::from(trailing));
+    (
+        digit - u64::from(too_high),
+        rest.wrapping_add(u128::select(too_high, divisor, 0)),
+    )
 }

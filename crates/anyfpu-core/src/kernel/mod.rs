@@ -51,13 +51,13 @@ pub const fn width_of(shape: Shape) -> u32 {
 macro_rules! with_width {
     ($width:ident for $($format:ty),+ => $body:expr) => {{
         use $crate::kernel::{Double, Extended, Quad, Single};
-        if const { $(<$format as Deliver>::WIDTH <= Single::PRECISION)&&+ } {
+        if const { $(<$format as $crate::round::Deliver>::WIDTH <= Single::PRECISION)&&+ } {
             type $width = Single;
             $body
-        } else if const { $(<$format as Deliver>::WIDTH <= Double::PRECISION)&&+ } {
+        } else if const { $(<$format as $crate::round::Deliver>::WIDTH <= Double::PRECISION)&&+ } {
             type $width = Double;
             $body
-        } else if const { $(<$format as Deliver>::WIDTH <= Extended::PRECISION)&&+ } {
+        } else if const { $(<$format as $crate::round::Deliver>::WIDTH <= Extended::PRECISION)&&+ } {
             type $width = Extended;
             $body
         } else {

@@ -1,26 +1,29 @@
-//! Square root: a table, Newton's steps on the reciprocal root, then an exact remainder.
+//! Square root: a table, then steps that each double the good bits.
 //!
-//! The radicand `x` is in [1, 4). Every estimate stays below the true value, so that no error
-//! changes sign and one correction at the end is enough.
+//! The radicand `x` is in [1, 4). Estimates of its root and reciprocal root stay below the true
+//! values, so the arithmetic is unsigned. The last is some bits better than rounding needs; only
+//! next to a rounding boundary does an exact square have to decide.
+
+use core::hint::cold_path;
 
 use super::Width;
 use crate::value::Finite;
 use crate::word::{Accumulator, Word};
 
-const INTERVAL_BITS: u32 = 7;
+const INTERVAL_BITS: u32 = 8;
 const INTERVALS: usize = 1 << INTERVAL_BITS;
 
 /// `2^32 / sqrt(x)` at the ends of equal intervals of [1, 2] and of [2, 4].
 ///
-/// A chord lies above the curve by at most `3/32 * INTERVALS^-2 = 2^-17.41` of its value. Each
-/// entry is lowered by `2^-17.35`, so that interpolation errs low, by less than `2^-17.3`.
+/// A chord lies above the curve by at most `3/32 * INTERVALS^-2 = 2^-19.41` of its value. Each
+/// entry is lowered by `2^-19.35`, so interpolation errs low by between 2^-24 and 2^-19.3.
 static RECIPROCAL_ROOTS: [[u32; INTERVALS + 1]; 2] = {
     let mut table = [[0; INTERVALS + 1]; 2];
     let mut entry = 0;
     while entry < 2 * (INTERVALS + 1) {
         let (binade, index) = (entry / (INTERVALS + 1), entry % (INTERVALS + 1));
         let exact = ((1 << (64 + INTERVAL_BITS)) / ((INTERVALS + index) << binade) as u128).isqrt();
-        table[binade][index] = (exact - exact / 167_000) as u32;
+        table[binade][index] = (exact - exact / 668_000) as u32;
         entry += 1;
     }
     table
@@ -31,7 +34,7 @@ fn mul_high(a: u64, b: u64) -> u64 {
     a.mul_wide(b).0
 }
 
-/// `2^64 / sqrt(x)` to 17.3 bits, from the significand and whether `x` is twice that.
+/// `2^64 / sqrt(x)` to 19.3 bits, from the significand and whether `x` is twice that.
 #[inline(always)]
 fn seed(sig: u64, doubled: bool) -> u64 {
     let row = &RECIPROCAL_ROOTS[usize::from(doubled)];
@@ -40,56 +43,75 @@ fn seed(sig: u64, doubled: bool) -> u64 {
     (u64::from(row[index]) << 32) - u64::from(row[index] - row[index + 1]) * along
 }
 
-/// Takes the relative error `e` of `reciprocal` to `1.5 * e^2 + 2^-59`. `x` is scaled by 2^62.
+/// `sqrt(x) * 2^127` and a bound on its error, from `x * 2^126` and the seed.
 #[inline(always)]
-fn refine(reciprocal: u64, x: u64) -> u64 {
-    let shortfall = (1 << 62) - mul_high(mul_high(x, reciprocal), reciprocal);
-    // Three truncations overstate the shortfall by a unit each, and the result by two each.
-    reciprocal - 8 + mul_high(reciprocal, shortfall << 1)
+fn estimate<K: Width>(x: u128, seed: u64) -> (u128, u128) {
+    // Goldschmidt's step takes both to 38 bits. They stay low by over 2^-48, which dwarfs the
+    // truncations. `root` is scaled by 2^62, `half_shortfall` and `reciprocal` by 2^64.
+    let root = mul_high((x >> 64) as u64, seed);
+    let half_shortfall = ((1 << 62) - mul_high(root, seed)) << 1;
+    let root = root + mul_high(root, half_shortfall);
+    let reciprocal = seed + mul_high(seed, half_shortfall);
+    if K::PRECISION <= 24 {
+        return (u128::from(root) << 65, 1 << (127 - 36));
+    }
+
+    // Heron's step adds `(x - root^2) / (2 * root)`. With 40 bits after the point the residue is
+    // below 2^46, so the low words of the terms are enough. `step` is scaled by 2^99.
+    let root = root >> 22;
+    let residue = ((x >> 46) as u64).wrapping_sub(root.wrapping_mul(root));
+    let step = mul_high(residue << 18, reciprocal);
+    if K::PRECISION <= 64 {
+        return (
+            u64::join((root << 23) + (step >> 36), step << 28),
+            1 << (127 - 73),
+        );
+    }
+
+    // Once more, with 61 bits after the point. Newton's step first brings the reciprocal, now
+    // scaled by 2^63, within 2^-60.4. The step is below 2^-60.9 and is scaled by 2^122.
+    let root = (root << 21) + (step >> 38);
+    let residue = ((x >> 4) as u64).wrapping_sub(root.wrapping_mul(root));
+    let shortfall = (1 << 63) - mul_high(root << 2, reciprocal);
+    let reciprocal = (reciprocal >> 1) + mul_high(reciprocal, shortfall);
+    let step = mul_high(residue, reciprocal);
+    (
+        u64::join((root << 2) + (step >> 59), step << 5),
+        1 << (127 - 120),
+    )
 }
 
 /// The square root of the magnitude of `a`.
 #[inline(always)]
 pub fn sqrt<K: Width>(a: Finite<K::Word>) -> Finite<K::Word> {
     let doubled = a.exp & 1 != 0;
-    // `x`, with two bits before the point.
-    let radicand = K::Word::select(doubled, a.sig, a.sig >> 1);
-    let wide: u128 = radicand.realign();
-    let x = (wide >> 64) as u64;
+    let sig: u128 = a.sig.realign();
+    let x = (sig >> 1) + u128::select(doubled, sig >> 1, 0);
+    let (estimate, error) = estimate::<K>(x, seed((sig >> 64) as u64, doubled));
 
-    // The last step doubles the good bits: 17 serve a single, 34 up to an extended, 58 a quad.
-    let mut reciprocal = seed((a.sig.realign::<u128>() >> 64) as u64, doubled);
-    let mut good_bits = 17;
-    while 2 * good_bits < K::PRECISION + 2 {
-        reciprocal = refine(reciprocal, x);
-        good_bits = (2 * good_bits).min(58);
-    }
-
-    // root += (x - root^2) / (2 sqrt x). The residue is scaled by 2^124, and is below
-    // 2^(127 - good_bits); the step comes out scaled by 2^(125 - dropped).
-    let rough = mul_high(x, reciprocal);
-    let dropped = 64 - good_bits;
-    let residue = (wide >> 2) - u128::from(rough) * u128::from(rough);
-    let step = mul_high((residue >> dropped) as u64, reciprocal);
-    let estimate = if K::PRECISION < 63 {
-        u128::from((rough + (step >> (63 - dropped))) >> (63 - K::PRECISION))
+    // Boundaries are the multiples of half a last place.
+    let half_place = 1 << (127 - K::PRECISION);
+    let upper = estimate.wrapping_add(error);
+    let root = if upper % half_place > 2 * error {
+        estimate | 1
     } else {
-        (u128::from(rough) << (K::PRECISION - 63))
-            + u128::from(step >> (126 - dropped - K::PRECISION))
+        cold_path();
+        // The difference of the squares is small, so their low words are enough.
+        let boundary = upper / half_place;
+        let scaled_x = if K::PRECISION < 63 {
+            x >> (126 - 2 * K::PRECISION)
+        } else {
+            x << (2 * K::PRECISION - 126)
+        };
+        let side = scaled_x
+            .wrapping_sub(boundary.wrapping_mul(boundary))
+            .cast_signed()
+            .signum();
+        (boundary * half_place).wrapping_add_signed(side)
     };
-    // The mask changes nothing, but tells the compiler how wide the products are.
-    let root = K::Word::truncate(estimate & u128::MAX >> (128 - K::PRECISION));
-
-    // `root` is the floor of the root or one less. The remainder is small, so wrapping is harmless.
-    let rest = (radicand << (K::PRECISION - K::SPARE)).wrapping_sub(root.wrapping_mul(root));
-    let to_next_square = root << 1 | K::Word::ONE;
-    let was_low = rest >= to_next_square;
-    let rest = K::Word::select(was_low, rest.wrapping_sub(to_next_square), rest);
-    let root = root.wrapping_add(K::Word::bit(was_low));
-    let guard = K::Word::bit(rest > root) << (K::SPARE - 1);
     Finite {
         sign: false,
         exp: a.exp >> 1,
-        sig: root << K::SPARE | guard | K::Word::bit(rest != K::Word::ZERO),
+        sig: root.realign(),
     }
 }

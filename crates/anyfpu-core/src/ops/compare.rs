@@ -49,8 +49,7 @@ pub fn compare<F: Layout>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<Ordering> {
     if !((is_normal(a) | is_zero(a)) && (is_normal(b) | is_zero(b))) {
-        core::hint::cold_path();
-        return compare_any(a, b, signalling, env);
+        return env.aside(|env| compare_any(a, b, signalling, env));
     }
     Some(if F::SHAPE.exp_bits + F::SHAPE.sig_bits() < 64 {
         let key = |x: F| {

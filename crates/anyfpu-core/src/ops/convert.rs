@@ -1,9 +1,9 @@
 //! Conversions between formats, and to and from integers.
 
-use crate::format::{Layout, is_normal, is_subnormal, unpack, unpack_normal};
+use crate::format::{self, Layout, is_normal, is_subnormal, unpack, unpack_normal};
 use crate::kernel::{Width, with_width};
 use crate::nan::{propagate, signal};
-use crate::round::{Cut, Deliver};
+use crate::round::{Cut, Deliver, round_in_range};
 use crate::rules::InvalidInteger;
 use crate::value::{Finite, Value};
 use crate::word::{Accumulator, Word};
@@ -51,11 +51,13 @@ pub fn convert<A: Layout, D: Deliver>(
     precision: Precision,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> D {
-    if !is_normal(a) {
-        core::hint::cold_path();
-        return convert_any(a, precision, env);
+    let quickly = |env: &mut _| with_width!(K for A, D => D::deliver_quickly(unpack_normal::<A, <K as Width>::Word>(a), precision, env));
+    if is_normal(a)
+        && let Some(result) = quickly(env)
+    {
+        return result;
     }
-    with_width!(K for A, D => D::deliver(Value::Finite(unpack_normal::<A, <K as Width>::Word>(a)), precision, env))
+    env.aside(|env| convert_any(a, precision, env))
 }
 
 #[inline(never)]
@@ -78,11 +80,17 @@ pub fn operand<A: Layout, W: Word>(a: A, env: &mut Env<impl RuleSet, impl Accel>
 }
 
 #[inline(always)]
-pub fn from_int<I: Integer, D: Deliver>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> D {
+pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> F {
     let (sign, magnitude) = n.sign_and_magnitude();
-    let finite = Finite::normalised(sign, 63, magnitude);
-    with_width!(K for D => {
-        D::deliver(Value::or_zero(finite.map(Finite::realign::<<K as Width>::Word>), false), Precision::Extended, env)
+    let Some(x) = Finite::normalised(sign, 63, magnitude) else {
+        return format::zero(false);
+    };
+    with_width!(K for F => {
+        let x = x.realign::<<K as Width>::Word>();
+        match round_in_range(x, env) {
+            Some(result) => result,
+            None => env.aside(|env| F::deliver(Value::Finite(x), Precision::Extended, env)),
+        }
     })
 }
 
@@ -99,8 +107,7 @@ pub fn to_int<F: Layout, I: Integer>(
     {
         return n;
     }
-    core::hint::cold_path();
-    any_to_int(a, rounding, inexact, env)
+    env.aside(|env| any_to_int(a, rounding, inexact, env))
 }
 
 /// `None`, with no flag raised, if the rounded number is out of range.

@@ -17,8 +17,7 @@ pub fn round_to_integral<F: Layout>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
     if !is_normal(a) {
-        core::hint::cold_path();
-        return round_any(a, rounding, inexact, env);
+        return env.aside(|env| round_any(a, rounding, inexact, env));
     }
     with_width!(K for F => round_finite::<F, <K as Width>::Word>(unpack_normal(a), rounding, inexact, env))
 }
@@ -48,7 +47,7 @@ fn round_finite<F: Layout, W: Word>(
         let to_one = Cut::new(x.sig.shr_sticky(x.exp.unsigned_abs()), 1, x.sign, rounding).up;
         return F::choose(
             to_one,
-            F::pack_normal(x.sign, 0, 1 << (F::SHAPE.precision - 1), 0),
+            F::pack::<true>(x.sign, 0, 1 << (F::SHAPE.precision - 1), 0),
             format::zero(x.sign),
         );
     }
@@ -70,5 +69,5 @@ fn round_finite<F: Layout, W: Word>(
             env,
         );
     }
-    cut.pack(integer_bits, x.sign, x.exp)
+    cut.pack::<F, true>(integer_bits, x.sign, x.exp)
 }

@@ -4,8 +4,9 @@ pub mod arithmetic;
 pub mod compare;
 pub mod convert;
 pub mod integral;
+pub mod normal;
 pub mod remainder;
-pub mod same_format;
+
 pub mod scale;
 
 pub use compare::MinMaxNan;
