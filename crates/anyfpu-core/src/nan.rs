@@ -1,108 +1,102 @@
 //! Which NaN an operation returns.
+//!
+//! The `sig` of a NaN [`Value`] holds, from the top: the stored integer bit (clear if the format has
+//! none), the quiet bit, the payload. Narrowing drops the low bits. A zero `sig`, which no true NaN
+//! has, marks an encoding that the rules refuse.
 
 use crate::rules::NanChoice;
 use crate::value::Value;
 use crate::word::Word;
 use crate::{Accel, Env, Flags, Modes, RuleSet};
 
-/// A NaN apart from any format. Narrowing drops the low bits of `sig`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Nan<W> {
-    pub sign: bool,
-    /// From the top: the stored integer bit (clear if the format has none), the quiet bit, the
-    /// payload.
-    pub sig: W,
-    /// Not a true NaN, but an encoding that the rules refuse.
-    pub unsupported: bool,
+impl<W: Word> Value<W> {
+    #[inline(always)]
+    pub fn unsupported(sign: bool) -> Self {
+        Self::nan(sign, W::ZERO)
+    }
+
+    #[inline(always)]
+    fn is_unsupported(self) -> bool {
+        self.is_nan() && self.sig == W::ZERO
+    }
+
+    #[inline(always)]
+    pub fn is_quiet_nan(self) -> bool {
+        self.is_nan() && (self.sig << 1).top_is_set()
+    }
+
+    #[inline(always)]
+    fn is_signalling_nan(self) -> bool {
+        self.is_nan() && !self.is_unsupported() && !self.is_quiet_nan()
+    }
+
+    /// Whether `choice` takes this NaN over an `earlier` one.
+    #[inline(always)]
+    fn displaces(self, earlier: Self, choice: NanChoice) -> bool {
+        match choice {
+            NanChoice::Default | NanChoice::First => false,
+            NanChoice::SignallingFirst => self.is_signalling_nan() && !earlier.is_signalling_nan(),
+            NanChoice::QuietFirst => earlier.is_signalling_nan(),
+            NanChoice::LargerSignificand => {
+                (self.sig << 1, !self.sign) > (earlier.sig << 1, !earlier.sign)
+            }
+        }
+    }
 }
 
-impl<W: Word> Nan<W> {
-    #[inline(always)]
-    pub fn is_quiet(self) -> bool {
-        self.sig & (W::TOP >> 1) != W::ZERO
-    }
-
-    #[inline(always)]
-    pub fn is_signalling(self) -> bool {
-        !self.unsupported && !self.is_quiet()
-    }
-
-    /// Why this operand makes an operation invalid. Empty if it does not.
-    #[inline]
-    pub fn invalid_cause(self) -> Flags {
-        Flags::SIGNALLING_NAN.when(self.is_signalling())
-            | Flags::UNSUPPORTED_ENCODING.when(self.unsupported)
-    }
-
-    #[inline]
-    pub fn default(rules: &impl RuleSet) -> Self {
-        let nan = rules.rules().default_nan;
-        let sig = if nan.all_ones {
+#[inline(always)]
+fn default_nan<W: Word>(env: &Env<impl RuleSet, impl Accel>) -> Value<W> {
+    let nan = env.rules().default_nan;
+    Value::nan(
+        nan.negative,
+        if nan.all_ones {
             !W::ZERO
         } else {
             W::TOP | W::TOP >> 1
-        };
-        Self {
-            sign: nan.negative,
-            sig,
-            unsupported: false,
-        }
-    }
-
-    fn prefer(self, later: Self, choice: NanChoice) -> Self {
-        let take_later = match choice {
-            NanChoice::Default | NanChoice::First => false,
-            NanChoice::SignallingFirst => later.is_signalling() && !self.is_signalling(),
-            NanChoice::QuietFirst => self.is_signalling(),
-            NanChoice::LargerSignificand => {
-                (later.sig << 1, !later.sign) > (self.sig << 1, !self.sign)
-            }
-        };
-        if take_later { later } else { self }
-    }
+        },
+    )
 }
 
 /// The result of an invalid operation that has no NaN operand.
-#[inline]
+#[inline(always)]
 pub fn invalid<W: Word>(cause: Flags, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
     env.raise_invalid(cause);
-    Value::Nan(Nan::default(&env.rules))
+    default_nan(env)
 }
 
-/// Raises invalid if one of the operands calls for it.
-#[inline]
-pub fn signal<W: Word>(nans: &[Option<Nan<W>>], env: &mut Env<impl RuleSet, impl Accel>) {
-    let cause: Flags = nans
-        .iter()
-        .flatten()
-        .map(|nan| nan.invalid_cause())
-        .collect();
-    env.flags |= cause | Flags::INVALID.when(!cause.is_empty());
+/// Raises invalid if the operand is a signalling NaN or an unsupported encoding.
+#[inline(always)]
+pub fn signal<W: Word>(operand: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) {
+    if operand.is_signalling_nan() {
+        env.raise_invalid(Flags::SIGNALLING_NAN);
+    } else if operand.is_unsupported() {
+        env.raise_invalid(Flags::UNSUPPORTED_ENCODING);
+    }
 }
 
-/// The result of an operation whose operands include these NaNs.
-#[inline]
-pub fn propagate<W: Word>(
-    nans: &[Option<Nan<W>>],
+/// The result of an operation on these operands, of which at least one is a NaN.
+#[inline(always)]
+pub fn propagate<W: Word, const N: usize>(
+    operands: [Value<W>; N],
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Value<W> {
-    signal(nans, env);
+    let (sign, sig) = choose(&operands, env);
+    Value::nan(sign, sig)
+}
+
+#[cold]
+#[inline(never)]
+fn choose<W: Word>(operands: &[Value<W>], env: &mut Env<impl RuleSet, impl Accel>) -> (bool, W) {
     let choice = env.rules().nan_choice;
-    let use_default = choice == NanChoice::Default
-        || env.modes.contains(Modes::DEFAULT_NAN)
-        || nans.iter().flatten().any(|nan| nan.unsupported);
-    Value::Nan(
-        match nans
-            .iter()
-            .flatten()
-            .copied()
-            .reduce(|first, later| first.prefer(later, choice))
-        {
-            Some(nan) if !use_default => Nan {
-                sig: nan.sig | W::TOP >> 1,
-                ..nan
-            },
-            _ => Nan::default(&env.rules),
-        },
-    )
+    let mut use_default = choice == NanChoice::Default || env.modes.contains(Modes::DEFAULT_NAN);
+    let mut chosen: Option<Value<W>> = None;
+    for &nan in operands.iter().filter(|operand| operand.is_nan()) {
+        signal(nan, env);
+        use_default |= nan.is_unsupported();
+        if chosen.is_none_or(|earlier| nan.displaces(earlier, choice)) {
+            chosen = Some(nan);
+        }
+    }
+    let nan = chosen.filter(|_| !use_default).unwrap_or(default_nan(env));
+    (nan.sign, nan.sig | W::TOP >> 1)
 }

@@ -29,7 +29,7 @@ macro_rules! quick_operations {
                 if host::serves::<F, A>() {
                     host::$route($($operand,)+ $($option,)? env)
                 } else {
-                    normal::$route($($operand,)+ $($option,)? env)
+                    normal::$route::<false, F>($($operand,)+ $($option,)? env)
                 }
             }
         )*
@@ -41,12 +41,18 @@ macro_rules! quick_operations {
                 pub fn $name<F: Float, A: Accel>($($operand: F,)+ env: &mut Env<impl RuleSet, A>) -> F {
                     #[inline(never)]
                     fn after_host<F: Float>($($operand: F,)+ env: &mut Env<impl RuleSet, impl Accel>) -> F {
-                        normal::$route($($operand,)+ $($option,)? env)
+                        normal::$route::<true, F>($($operand,)+ $($option,)? env)
                             .unwrap_or_else(|| arithmetic::$route($($operand,)+ $($option,)? env))
                     }
-                    match super::$name($($operand,)+ env) {
+                    if host::serves::<F, A>() {
+                        $(let $operand = host::preload($operand);)+
+                        return match host::$route($($operand,)+ $($option,)? env) {
+                            Some(result) => result,
+                            None => env.aside(|env| after_host($(host::preload($operand),)+ env)),
+                        };
+                    }
+                    match normal::$route::<true, F>($($operand,)+ $($option,)? env) {
                         Some(result) => result,
-                        None if host::serves::<F, A>() => env.aside(|env| after_host($($operand,)+ env)),
                         None => env.aside(|env| arithmetic::$route($($operand,)+ $($option,)? env)),
                     }
                 }

@@ -5,7 +5,7 @@ use core::hint::cold_path;
 use crate::format::{self, Layout, Shape, Style};
 use crate::kernel::width_of;
 use crate::rules::{Tininess, Underflow};
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind, Value};
 use crate::word::Word;
 use crate::{Accel, Env, F32, F64, Flags, Modes, Precision, Rounding, RuleSet};
 
@@ -28,13 +28,13 @@ pub trait Deliver: Copy {
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> Self;
 
-    /// The same in a few instructions, for an ordinary result. It declines all others.
+    /// The same for hot code: a few instructions for an ordinary result, and a call for any other.
     #[doc(hidden)]
-    fn deliver_quickly<W: Word>(
+    fn deliver_likely_ordinary<W: Word>(
         x: Finite<W>,
         precision: Precision,
         env: &mut Env<impl RuleSet, impl Accel>,
-    ) -> Option<Self>;
+    ) -> Self;
 }
 
 impl<F: Layout> Deliver for F {
@@ -46,24 +46,33 @@ impl<F: Layout> Deliver for F {
         precision: Precision,
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> F {
-        match value {
-            Value::Zero(sign) => format::zero(sign),
-            Value::Finite(x) => round(x, precision, env),
-            Value::Infinity(sign) => format::infinity(sign),
-            Value::Nan(nan) => format::nan(nan.sign, nan.sig.realign()),
+        match value.kind {
+            Kind::Zero => format::zero(value.sign),
+            Kind::Finite => round(value.finite(), precision, env),
+            Kind::Infinity => format::infinity(value.sign),
+            Kind::Nan => format::nan(value.sign, value.sig.realign()),
         }
     }
 
     #[inline(always)]
-    fn deliver_quickly<W: Word>(
+    fn deliver_likely_ordinary<W: Word>(
         x: Finite<W>,
         precision: Precision,
         env: &mut Env<impl RuleSet, impl Accel>,
-    ) -> Option<F> {
-        if is_reduced::<F>(precision) {
-            None
-        } else {
-            round_in_range(x, env)
+    ) -> F {
+        #[inline(never)]
+        fn outlined<F: Layout, W: Word>(
+            sign: bool,
+            exp: i32,
+            sig: W,
+            precision: Precision,
+            env: &mut Env<impl RuleSet, impl Accel>,
+        ) -> F {
+            round(Finite { sign, exp, sig }, precision, env)
+        }
+        match round_ordinary(x, precision, env) {
+            Some(result) => result,
+            None => env.aside(|env| outlined(x.sign, x.exp, x.sig, precision, env)),
         }
     }
 }
@@ -99,43 +108,25 @@ impl Target {
     }
 }
 
-/// Half of the last place, as a fraction of 2^64.
-const HALF: u64 = 1 << 63;
-
-/// The most that can be cut off a magnitude, as a fraction of 2^64 of its last place, without
-/// rounding it up. By mode, then `2 * sign + lowest bit kept`.
-static THRESHOLDS: [[u64; 4]; Rounding::ALL.len()] = {
-    const NEVER: u64 = u64::MAX;
-    let mut table = [[NEVER; 4]; Rounding::ALL.len()];
-    table[Rounding::TowardNegative as usize] = [NEVER, NEVER, 0, 0];
-    table[Rounding::TowardPositive as usize] = [0, 0, NEVER, NEVER];
-    table[Rounding::NearestAway as usize] = [HALF - 1; 4];
-    table[Rounding::Odd as usize] = [0, NEVER, 0, NEVER];
+/// What each mode adds to a magnitude before it is cut short, as a fraction of 2^128 of the last
+/// place kept. By mode, then `2 * sign + lowest bit kept`. Nearest-even does not use its row.
+static INCREMENTS: [[u128; 4]; Rounding::ALL.len()] = {
+    const ALL: u128 = u128::MAX;
+    let mut table = [[0; 4]; Rounding::ALL.len()];
+    table[Rounding::TowardNegative as usize] = [0, 0, ALL, ALL];
+    table[Rounding::TowardPositive as usize] = [ALL, ALL, 0, 0];
+    table[Rounding::NearestAway as usize] = [1 << 127; 4];
+    table[Rounding::Odd as usize] = [ALL, 0, ALL, 0];
     table
 };
 
-/// Whether a magnitude goes up, when the bits cut off it are `rest / 2^64` of its last place.
-#[inline(always)]
-fn rounds_up(rest: u64, odd: bool, sign: bool, rounding: Rounding) -> bool {
-    let (rest, threshold) = if rounding == Rounding::NearestEven {
-        (rest | u64::from(odd), HALF)
-    } else {
-        cold_path();
-        (
-            rest,
-            THRESHOLDS[rounding as usize][2 * usize::from(sign) + usize::from(odd)],
-        )
-    };
-    rest > threshold
-}
-
-/// A significand cut short, with the decision on how to round it.
+/// A significand rounded to its leading bits.
 #[derive(Clone, Copy)]
 pub struct Cut<W> {
-    /// The leading bits, moved to the bottom of the word.
+    /// Those bits, moved to the bottom of the word.
     pub kept: W,
-    /// Whether to add one to `kept`.
-    pub up: bool,
+    /// Whether rounding carried out of them, which leaves them zero.
+    pub carried: bool,
     pub inexact: bool,
 }
 
@@ -143,45 +134,54 @@ impl<W: Word> Cut<W> {
     /// Keeps the top `bits` of `sig`: at least one, and fewer than all.
     #[inline(always)]
     pub fn new(sig: W, bits: u32, sign: bool, rounding: Rounding) -> Self {
-        let kept = sig >> (W::BITS - bits);
-        let rest: u64 = (sig << bits).realign();
+        let (spare, spare_mask) = (W::BITS - bits, !W::ZERO >> bits);
+        let odd = sig >> spare & W::ONE;
+        let increment = if rounding == Rounding::NearestEven {
+            (spare_mask >> 1).wrapping_add(odd)
+        } else {
+            cold_path();
+            let fraction =
+                INCREMENTS[rounding as usize][2 * usize::from(sign) + odd.into() as usize];
+            W::truncate(fraction >> (128 - W::BITS)) >> bits
+        };
+        let (sum, carried) = sig.overflowing_add(increment);
         Self {
-            kept,
-            up: rounds_up(rest, kept & W::ONE == W::ONE, sign, rounding),
-            inexact: rest != 0,
+            kept: sum >> spare,
+            carried,
+            inexact: sig & spare_mask != W::ZERO,
         }
-    }
-
-    #[inline(always)]
-    pub fn rounded(self) -> W {
-        self.kept.wrapping_add(W::bit(self.up))
     }
 
     /// The number whose significand is this cut of `bits` bits. See [`Layout::pack`].
     #[inline(always)]
     pub fn pack<F: Layout, const NORMAL: bool>(self, bits: u32, sign: bool, exp: i32) -> F {
-        let padding = F::SHAPE.precision - bits;
         F::pack::<NORMAL>(
             sign,
             exp,
-            (self.kept << padding).into(),
-            (W::bit(self.up) << padding).into(),
+            (self.kept << (F::SHAPE.precision - bits)).into(),
+            self.carried,
         )
     }
 }
 
 /// Whether `precision` narrows results of format `F`.
 #[inline(always)]
-pub fn is_reduced<F: Layout>(precision: Precision) -> bool {
+fn is_reduced<F: Layout>(precision: Precision) -> bool {
     F::SHAPE.style != Style::Interchange && precision != Precision::Extended
 }
 
-/// Rounds `x` to the full precision of `F`. Declines if it is tiny or could overflow.
+/// Rounds `x` to the full precision of `F`. Declines any less precision, and a number that is tiny
+/// or could overflow.
 #[inline(always)]
-pub fn round_in_range<F: Layout, W: Word>(
+pub fn round_ordinary<F: Layout, W: Word>(
     x: Finite<W>,
+    precision: Precision,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<F> {
+    if is_reduced::<F>(precision) {
+        cold_path();
+        return None;
+    }
     if !(F::SHAPE.min_exp()..F::SHAPE.max_exp()).contains(&x.exp) {
         cold_path();
         return None;
@@ -257,7 +257,7 @@ fn rounded_exp<W: Word>(x: Finite<W>, target: Target, rounding: Rounding) -> i32
         return x.exp;
     }
     cold_path();
-    x.exp + i32::from(Cut::new(x.sig, target.precision, x.sign, rounding).up)
+    x.exp + i32::from(Cut::new(x.sig, target.precision, x.sign, rounding).carried)
 }
 
 #[inline(always)]
@@ -284,7 +284,7 @@ fn round_to<F: Layout, W: Word>(
         env.flags |= Flags::OVERFLOW | Flags::INEXACT;
         // The largest finite number is odd, and the result is more than half a place beyond it.
         let largest = Cut::new(!W::ZERO, precision, x.sign, env.rounding);
-        return if largest.up {
+        return if largest.carried {
             format::infinity(x.sign)
         } else {
             largest.pack::<F, true>(precision, x.sign, max_exp)
@@ -304,8 +304,9 @@ fn round_to<F: Layout, W: Word>(
         Underflow::Inexact => cut.inexact,
         Underflow::DenormalisationLoss => {
             Cut::new(x.sig, precision, x.sign, env.rounding)
-                .rounded()
+                .kept
                 .trailing_zeros()
+                .min(precision)
                 < shift
         }
         Underflow::Tiny => true,
@@ -316,12 +317,12 @@ fn round_to<F: Layout, W: Word>(
     }
 
     // What is subnormal in a reduced range is normal in the format that holds it.
-    match Finite::normalised(x.sign, min_exp, cut.rounded() << (W::BITS - precision)) {
+    match Finite::normalised(x.sign, min_exp, cut.kept << (W::BITS - precision)) {
         Some(held) => F::pack::<true>(
             x.sign,
             held.exp,
             (held.sig >> (W::BITS - F::SHAPE.precision)).into(),
-            0,
+            false,
         ),
         None => format::zero(x.sign),
     }

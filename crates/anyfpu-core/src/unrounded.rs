@@ -3,7 +3,7 @@
 use crate::kernel::{Quad, Width};
 use crate::ops::scale;
 use crate::round::Deliver;
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind, Value};
 use crate::word::Word;
 use crate::{Accel, Env, Float, Precision, RuleSet};
 
@@ -62,10 +62,13 @@ impl Unrounded {
     /// infinity or a NaN, which rounding does not change.
     #[inline]
     pub fn parts(self) -> Option<UnroundedParts> {
-        let Value::Finite(Finite { sign, exp, sig }) = self.0 else {
-            return None;
-        };
-        Some(UnroundedParts {
+        let Value {
+            kind,
+            sign,
+            exp,
+            sig,
+        } = self.0;
+        (kind == Kind::Finite).then_some(UnroundedParts {
             negative: sign,
             exp,
             sig: sig & !STICKY_BITS,
@@ -100,11 +103,11 @@ impl Deliver for Unrounded {
     }
 
     #[inline(always)]
-    fn deliver_quickly<W: Word>(
+    fn deliver_likely_ordinary<W: Word>(
         x: Finite<W>,
         _: Precision,
         _: &mut Env<impl RuleSet, impl Accel>,
-    ) -> Option<Self> {
-        Some(Self(Value::Finite(x.realign())))
+    ) -> Self {
+        Self(x.realign().into())
     }
 }

@@ -1,6 +1,5 @@
 //! Numbers apart from any format.
 
-use crate::nan::Nan;
 use crate::word::{Accumulator, Word};
 
 /// A non-zero finite number: `sig * 2^(exp - (W::BITS - 1))`, with the top bit of `sig` set.
@@ -8,6 +7,7 @@ use crate::word::{Accumulator, Word};
 /// In a result, the bits past the width's precision and one more only tell whether anything is
 /// left over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+
 pub struct Finite<W> {
     pub sign: bool,
     pub exp: i32,
@@ -44,73 +44,108 @@ impl<W: Word> Finite<W> {
     }
 }
 
-/// Any operand or unrounded result. The `bool`s are signs.
+/// What a [`Value`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value<W> {
-    Zero(bool),
-    Finite(Finite<W>),
-    Infinity(bool),
-    Nan(Nan<W>),
+pub enum Kind {
+    Zero,
+    Finite,
+    Infinity,
+    Nan,
+}
+
+/// Any operand or unrounded result. An enum with fields would not stay in registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value<W> {
+    pub kind: Kind,
+    pub sign: bool,
+    /// As in [`Finite`] for that kind, else zero.
+    pub exp: i32,
+    /// As in [`Finite`] for that kind. For a NaN, see [`nan`](crate::nan). Else zero.
+    pub sig: W,
+}
+
+impl<W: Word> From<Finite<W>> for Value<W> {
+    #[inline(always)]
+    fn from(Finite { sign, exp, sig }: Finite<W>) -> Self {
+        Self {
+            kind: Kind::Finite,
+            sign,
+            exp,
+            sig,
+        }
+    }
 }
 
 impl<W: Word> Value<W> {
-    /// `finite`, or else the zero of the given sign.
     #[inline(always)]
-    pub fn or_zero(finite: Option<Finite<W>>, sign: bool) -> Self {
-        finite.map_or(Self::Zero(sign), Self::Finite)
+    pub fn zero(sign: bool) -> Self {
+        Self {
+            kind: Kind::Zero,
+            sign,
+            exp: 0,
+            sig: W::ZERO,
+        }
     }
 
     #[inline(always)]
-    pub fn sign(self) -> bool {
-        match self {
-            Self::Zero(sign) | Self::Infinity(sign) => sign,
-            Self::Finite(Finite { sign, .. }) | Self::Nan(Nan { sign, .. }) => sign,
+    pub fn infinity(sign: bool) -> Self {
+        Self {
+            kind: Kind::Infinity,
+            ..Self::zero(sign)
+        }
+    }
+
+    #[inline(always)]
+    pub fn nan(sign: bool, sig: W) -> Self {
+        Self {
+            kind: Kind::Nan,
+            sig,
+            ..Self::zero(sign)
+        }
+    }
+
+    /// `finite`, or else the zero of the given sign.
+    #[inline(always)]
+    pub fn or_zero(finite: Option<Finite<W>>, sign: bool) -> Self {
+        match finite {
+            Some(x) => x.into(),
+            None => Self::zero(sign),
+        }
+    }
+
+    /// The fields of a value whose kind is [`Kind::Finite`].
+    #[inline(always)]
+    pub fn finite(self) -> Finite<W> {
+        debug_assert!(self.kind == Kind::Finite);
+        Finite {
+            sign: self.sign,
+            exp: self.exp,
+            sig: self.sig,
         }
     }
 
     /// Flips the sign of a number if `negate`. A NaN keeps its sign.
     #[inline(always)]
     pub fn negate_if(self, negate: bool) -> Self {
-        match self {
-            Self::Zero(sign) => Self::Zero(sign ^ negate),
-            Self::Finite(x) => Self::Finite(Finite {
-                sign: x.sign ^ negate,
-                ..x
-            }),
-            Self::Infinity(sign) => Self::Infinity(sign ^ negate),
-            Self::Nan(_) => self,
-        }
-    }
-
-    #[inline(always)]
-    pub fn nan(self) -> Option<Nan<W>> {
-        match self {
-            Self::Nan(nan) => Some(nan),
-            _ => None,
+        Self {
+            sign: self.sign ^ (negate & !self.is_nan()),
+            ..self
         }
     }
 
     #[inline(always)]
     pub fn is_nan(self) -> bool {
-        matches!(self, Self::Nan(_))
+        self.kind == Kind::Nan
     }
 
     /// The same value in a word that is at least as wide.
     #[inline(always)]
     pub fn widen<V: Word>(self) -> Value<V> {
-        match self {
-            Self::Zero(sign) => Value::Zero(sign),
-            Self::Finite(x) => Value::Finite(x.realign()),
-            Self::Infinity(sign) => Value::Infinity(sign),
-            Self::Nan(Nan {
-                sign,
-                sig,
-                unsupported,
-            }) => Value::Nan(Nan {
-                sign,
-                sig: sig.realign(),
-                unsupported,
-            }),
+        Value {
+            kind: self.kind,
+            sign: self.sign,
+            exp: self.exp,
+            sig: self.sig.realign(),
         }
     }
 }

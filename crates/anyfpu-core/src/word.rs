@@ -41,6 +41,7 @@ pub trait Word:
     /// The low bits of `value`.
     fn truncate(value: u128) -> Self;
     fn wrapping_add(self, other: Self) -> Self;
+    fn overflowing_add(self, other: Self) -> (Self, bool);
     fn wrapping_sub(self, other: Self) -> Self;
     fn wrapping_mul(self, other: Self) -> Self;
     fn trailing_zeros(self) -> u32;
@@ -52,6 +53,31 @@ pub trait Word:
     #[inline(always)]
     fn bit(set: bool) -> Self {
         Self::truncate(u128::from(set))
+    }
+
+    /// `self` where `mask` is ones. The mask comes from [`mask`].
+    #[inline(always)]
+    fn masked(self, mask: u64) -> Self {
+        self & Self::truncate(u64::join(mask, mask))
+    }
+
+    /// Doubles `self` if `mask` is ones. The mask comes from [`mask`].
+    #[inline(always)]
+    fn doubled_if(self, mask: u64) -> Self {
+        self.wrapping_add(self.masked(mask))
+    }
+
+    /// Doubles `self` unless its top bit is set, and says whether it was.
+    #[inline(always)]
+    fn fill_top(self) -> (Self, bool) {
+        // An addition of a hidden copy is not turned into a double shift, which is slow on AMD.
+        let (high, low) = u64::split(self.into());
+        let copy = match Self::BITS {
+            128 => Self::truncate(u64::join(host::opaque(high), host::opaque(low))),
+            _ => self,
+        };
+        let (doubled, was_set) = self.overflowing_add(copy);
+        (Self::select(was_set, self, doubled), was_set)
     }
 
     #[inline(always)]
@@ -71,6 +97,13 @@ pub trait Word:
     }
 }
 
+/// All ones if `condition`, else zero. Where the compiler can see that a mask is one or the other,
+/// it may turn the choice into a branch.
+#[inline(always)]
+pub fn mask(condition: bool) -> u64 {
+    host::opaque(u64::from(condition).wrapping_neg())
+}
+
 macro_rules! word_basics {
     () => {
         const BITS: u32 = Self::BITS;
@@ -85,6 +118,10 @@ macro_rules! word_basics {
         #[inline(always)]
         fn wrapping_add(self, other: Self) -> Self {
             self.wrapping_add(other)
+        }
+        #[inline(always)]
+        fn overflowing_add(self, other: Self) -> (Self, bool) {
+            self.overflowing_add(other)
         }
         #[inline(always)]
         fn wrapping_sub(self, other: Self) -> Self {
@@ -172,23 +209,19 @@ impl Accumulator for u128 {
         let (whole_word, bits) = (shift >= 64, shift % 64);
         // A rotation less the shift is what the shift dropped.
         let (top, lower) = (high >> bits, low >> bits);
-        let (middle, bottom) = (
-            high.rotate_right(bits) ^ top | lower,
-            low.rotate_right(bits) ^ lower,
-        );
-        let lost = select_unpredictable(whole_word, middle, 0) | bottom;
+        let middle =
+            high.rotate_right(bits) ^ top | lower | u64::from(low.rotate_right(bits) != lower);
         u64::join(
             select_unpredictable(whole_word, 0, top),
-            select_unpredictable(whole_word, top, middle) | u64::from(lost != 0),
+            select_unpredictable(whole_word, top | u64::from(middle != 0), middle),
         )
     }
 
     #[inline(always)]
     fn add_or_sub(self, other: Self, subtract: bool) -> Self {
         // a - b = !(!a + b)
-        let mask = u64::from(subtract).wrapping_neg();
-        let mask = u64::join(mask, mask);
-        (self ^ mask).wrapping_add(other) ^ mask
+        let flip = u128::MAX.masked(mask(subtract));
+        (self ^ flip).wrapping_add(other) ^ flip
     }
 
     #[inline(always)]

@@ -95,10 +95,9 @@ macro_rules! extended_formats {
             }
 
             #[inline(always)]
-            fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, increment: u128) -> Self {
-                let (sig, carried) = (sig as u64).overflowing_add(increment as u64);
+            fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, carried: bool) -> Self {
                 let biased_exp = (exp + Self::SHAPE.max_exp()) as u32 + u32::from(carried);
-                let sig = sig | u64::from(NORMAL | carried) << 63;
+                let sig = sig as u64 | u64::from(NORMAL | carried) << 63;
                 // The x87 stores the least exponent as 0 or 1, to match the integer bit.
                 let is_x87_subnormal = Self::SHAPE.style == Style::X87 && sig < INTEGER_BIT;
                 Self::from_fields(sign, biased_exp - u32::from(is_x87_subnormal), sig.into())

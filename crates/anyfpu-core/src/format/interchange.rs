@@ -43,6 +43,16 @@ const fn sign_place<T: Interchange>() -> u32 {
     T::EXP_BITS + T::FRAC_BITS
 }
 
+/// The leading bits of the encoding, with the sign at the top.
+#[inline(always)]
+fn head<T: Interchange>(x: T) -> u64 {
+    match sign_place::<T>() {
+        ..64 => (x.encoding() as u64) << (63 - sign_place::<T>()),
+        // Seen through, work on this word is done at twice the width.
+        _ => opaque((x.encoding() >> (sign_place::<T>() - 63)) as u64),
+    }
+}
+
 impl<T: Interchange> Layout for T {
     const SHAPE: Shape = {
         assert!(
@@ -62,16 +72,12 @@ impl<T: Interchange> Layout for T {
 
     #[inline(always)]
     fn sign_field(self) -> bool {
-        match sign_place::<T>() {
-            ..32 => ((self.encoding() as i32) << (31 - sign_place::<T>())) < 0,
-            32..64 => ((self.encoding() as i64) << (63 - sign_place::<T>())) < 0,
-            _ => ((self.encoding() >> (sign_place::<T>() - 63)) as i64) < 0,
-        }
+        head(self).cast_signed() < 0
     }
 
     #[inline(always)]
     fn exp_field(self) -> u32 {
-        (self.encoding() >> T::FRAC_BITS) as u32 & T::SHAPE.special_exp()
+        (head(self) >> (63 - T::EXP_BITS)) as u32 & T::SHAPE.special_exp()
     }
 
     #[inline(always)]
@@ -90,7 +96,12 @@ impl<T: Interchange> Layout for T {
 
     #[inline(always)]
     fn magnitude_fields(self) -> u128 {
-        self.encoding() & ((1 << sign_place::<T>()) - 1)
+        match sign_place::<T>() {
+            127 => {
+                u128::from(head(self) & u64::MAX >> 1) << 64 | u128::from(self.encoding() as u64)
+            }
+            place => self.encoding() & ((1 << place) - 1),
+        }
     }
 
     #[inline(always)]
@@ -118,10 +129,14 @@ impl<T: Interchange> Layout for T {
     }
 
     #[inline(always)]
-    fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, increment: u128) -> Self {
-        // The integer bit, and any carry, add into the exponent field.
-        let below = Self::from_fields(sign, (exp + T::SHAPE.max_exp() - 1) as u32, 0);
-        T::from_encoding(below.encoding() + sig + increment)
+    fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, carried: bool) -> Self {
+        let biased_exp = (exp + T::SHAPE.max_exp()) as u32 + u32::from(carried);
+        let is_subnormal = !(NORMAL | carried) & (sig >> T::FRAC_BITS == 0);
+        Self::from_fields(
+            sign,
+            biased_exp - u32::from(is_subnormal),
+            sig & ((1 << T::FRAC_BITS) - 1),
+        )
     }
 }
 

@@ -85,11 +85,11 @@ pub trait Layout: Copy {
     #[doc(hidden)]
     fn choose(condition: bool, if_true: Self, if_false: Self) -> Self;
 
-    /// The number with significand `sig + increment`. The sum may carry to the next power of two,
+    /// The number with significand `sig`; or if `carried`, when `sig` is zero, the next power of two,
     /// which the caller knows to be finite. Unless `NORMAL`, `sig` may lack its integer bit at the
     /// least exponent.
     #[doc(hidden)]
-    fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, increment: u128) -> Self;
+    fn pack<const NORMAL: bool>(sign: bool, exp: i32, sig: u128, carried: bool) -> Self;
 }
 
 #[inline(always)]

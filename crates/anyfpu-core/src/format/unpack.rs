@@ -1,9 +1,9 @@
 //! From stored fields to values.
 
 use super::{Layout, Style};
-use crate::nan::Nan;
+
 use crate::rules::Unnormals;
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind, Value};
 use crate::word::Word;
 use crate::{Accel, Env, Flags, Modes, RuleSet};
 
@@ -88,13 +88,9 @@ fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
             sign,
         )
     } else if sig << 1 == W::ZERO {
-        Value::Infinity(sign)
+        Value::infinity(sign)
     } else {
-        Value::Nan(Nan {
-            sign,
-            sig,
-            unsupported: false,
-        })
+        Value::nan(sign, sig)
     }
 }
 
@@ -102,28 +98,25 @@ fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
 #[inline(always)]
 pub fn unpack<F: Layout, W: Word>(x: F, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
     if env.rules().unnormals == Unnormals::Invalid && is_unsupported(x) {
-        return Value::Nan(Nan {
-            sign: x.sign_field(),
-            sig: W::ZERO,
-            unsupported: true,
-        });
+        return Value::unsupported(x.sign_field());
     }
     if env.modes.contains(Modes::FLUSH_INPUTS) && is_subnormal(x) {
         env.flags |= Flags::FLUSHED_OPERAND;
-        return Value::Zero(x.sign_field());
+        return Value::zero(x.sign_field());
     }
     face_value(x)
 }
 
 #[inline]
 pub fn classify<F: Layout>(x: F) -> Class {
-    match face_value::<F, u128>(x) {
+    let value = face_value::<F, u128>(x);
+    match value.kind {
         _ if is_unsupported(x) => Class::Unsupported,
-        Value::Zero(_) => Class::Zero,
-        Value::Finite(_) if is_subnormal(x) => Class::Subnormal,
-        Value::Finite(_) => Class::Normal,
-        Value::Infinity(_) => Class::Infinite,
-        Value::Nan(nan) if nan.is_signalling() => Class::SignallingNan,
-        Value::Nan(_) => Class::QuietNan,
+        Kind::Zero => Class::Zero,
+        Kind::Finite if is_subnormal(x) => Class::Subnormal,
+        Kind::Finite => Class::Normal,
+        Kind::Infinity => Class::Infinite,
+        Kind::Nan if value.is_quiet_nan() => Class::QuietNan,
+        Kind::Nan => Class::SignallingNan,
     }
 }

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-pub use super::integer::{div_wide, leading_zeros, opaque};
+pub use super::integer::{div_wide, leading_zeros, opaque, pin};
 use super::unit::Unit;
 
 /// The only kind, and its own unit.
@@ -21,17 +21,6 @@ impl Kind {
         "fma"
     }
 }
-
-/// Evaluates `$body` with `$unit` bound to the unit of a [`Path`](super::Path)'s kind.
-macro_rules! with_unit {
-    ($kind:expr, $unit:ident => $body:expr) => {
-        match $kind {
-            Some($unit) => $body,
-            None => None,
-        }
-    };
-}
-pub(super) use with_unit;
 
 // `core` has no stable square root or fused multiply-add.
 macro_rules! instruction {

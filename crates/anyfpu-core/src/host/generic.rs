@@ -1,6 +1,6 @@
 //! Every other host: no unit, so the integer code does all the work.
 
-pub use super::integer::{div_wide, leading_zeros, opaque};
+pub use super::integer::{div_wide, leading_zeros, opaque, pin};
 use super::unit::{Native, Unit};
 
 /// There are none.
@@ -18,14 +18,6 @@ impl Kind {
         match self {}
     }
 }
-
-/// Evaluates `$body` with `$unit` bound to the unit of a [`Path`](super::Path)'s kind.
-macro_rules! with_unit {
-    ($kind:expr, $unit:ident => $body:expr) => {
-        $kind.and_then(|$unit| $body)
-    };
-}
-pub(super) use with_unit;
 
 macro_rules! unreachable_methods {
     ($($name:ident($($operand:ident),+)),*) => {$(

@@ -20,3 +20,8 @@ pub fn leading_zeros(x: u64) -> u32 {
 pub fn opaque<W>(x: W) -> W {
     x
 }
+
+#[inline(always)]
+pub fn pin<T>(x: T) -> T {
+    x
+}

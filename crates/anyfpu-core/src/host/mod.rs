@@ -28,4 +28,4 @@ mod integer;
 
 pub use arch::{div_wide, leading_zeros, opaque};
 pub use path::{Accel, Path, Portable};
-pub use unit::{add, div, mul, mul_add, serves, sqrt};
+pub use unit::{add, div, mul, mul_add, preload, serves, sqrt};

@@ -2,7 +2,7 @@
 
 use core::hint::cold_path;
 
-use super::arch::{opaque, with_unit};
+use super::arch::{opaque, pin};
 use crate::format::{Layout, Style};
 use crate::word::Word;
 use crate::{Accel, Env, F32, F64, Flags, Float, Rounding, RuleSet};
@@ -68,30 +68,46 @@ pub trait Unit<T: Native>: Copy {
     /// `c - a * b`, fused.
     fn sub_product(self, c: T, a: T, b: T) -> T;
 
+    /// Whether either number is in its band.
+    #[inline(always)]
+    fn either_in(self, numbers: [T; 2], bands: [Band<T>; 2]) -> bool {
+        bands[0].holds(numbers[0]) || bands[1].holds(numbers[1])
+    }
+
     #[inline(always)]
     fn sum_error(self, a: T, b: T, sum: T) -> Error<T> {
-        // Taking away the larger operand is exact, so one of these is the error itself. Rounding
-        // is monotonic, so the other is zero or has the error's sign.
-        let (first, second) = (self.sub(b, self.sub(sum, a)), self.sub(a, self.sub(sum, b)));
-        Error::like(T::with_bits(first.bits() | second.bits()), T::Bits::ZERO)
+        sum_residue(self, a, b, sum)
     }
 
     #[inline(always)]
     fn fused_error(self, a: T, b: T, c: T, fused: T) -> Error<T> {
-        // The error is `a * b - (fused - c)`, and Knuth's TwoSum writes `fused - c` exactly as
-        // `head + tail`. Where `a * b - head` is inexact it is over an ulp of the product, so it
-        // outweighs `tail` and the error keeps its sign.
-        let head = self.sub(fused, c);
-        let of_fused = self.add(head, c);
-        let minus_tail = self.add(
-            self.sub(of_fused, fused),
-            self.add(c, self.sub(head, of_fused)),
-        );
-        Error::like(
-            self.sub(minus_tail, self.sub_product(head, a, b)),
-            T::Bits::ZERO,
-        )
+        fused_residue(self, a, b, c, fused)
     }
+}
+
+#[inline(always)]
+pub fn sum_residue<T: Native>(unit: impl Unit<T>, a: T, b: T, sum: T) -> Error<T> {
+    // Taking away the larger operand is exact, so one of these is the error itself. Rounding is
+    // monotonic, so the other is zero or has the error's sign.
+    let (first, second) = (unit.sub(b, unit.sub(sum, a)), unit.sub(a, unit.sub(sum, b)));
+    Error::like(T::with_bits(first.bits() | second.bits()), T::Bits::ZERO)
+}
+
+#[inline(always)]
+pub fn fused_residue<T: Native>(unit: impl Unit<T>, a: T, b: T, c: T, fused: T) -> Error<T> {
+    // The error is `a * b - (fused - c)`, and Knuth's TwoSum writes `fused - c` exactly as
+    // `head + tail`. Where `a * b - head` is inexact it is over an ulp of the product, so it
+    // outweighs `tail` and the error keeps its sign.
+    let head = unit.sub(fused, c);
+    let of_fused = unit.add(head, c);
+    let minus_tail = unit.add(
+        unit.sub(of_fused, fused),
+        unit.add(c, unit.sub(head, of_fused)),
+    );
+    Error::like(
+        unit.sub(minus_tail, unit.sub_product(head, a, b)),
+        T::Bits::ZERO,
+    )
 }
 
 /// The bits without the sign, which order numbers by magnitude.
@@ -118,15 +134,38 @@ fn least_factor<T: Native>() -> i32 {
     least_term::<T>() / 2
 }
 
-/// Whether `x` is zero or has at least the given exponent. NaNs and infinities pass.
-#[inline(always)]
-fn is_zero_or_from<T: Native>(x: T, exp: i32) -> bool {
-    magnitude(x).wrapping_sub(T::Bits::ONE) >= power::<T>(exp).wrapping_sub(T::Bits::ONE)
+/// Magnitudes from `start` on, of which there are `length`. They may wrap around through zero.
+#[derive(Clone, Copy)]
+pub struct Band<T: Native> {
+    pub start: T::Bits,
+    pub length: T::Bits,
 }
 
-#[inline(always)]
-fn is_below<T: Native>(x: T, exp: i32) -> bool {
-    magnitude(x) < power::<T>(exp)
+impl<T: Native> Band<T> {
+    #[inline(always)]
+    fn between(start: T::Bits, end: T::Bits) -> Self {
+        Self {
+            start,
+            length: end.wrapping_sub(start),
+        }
+    }
+
+    /// Below `2^exp`, but not zero.
+    #[inline(always)]
+    fn tiny(exp: i32) -> Self {
+        Self::between(T::Bits::ONE, power::<T>(exp))
+    }
+
+    /// From `2^exp` up, with infinities and NaNs.
+    #[inline(always)]
+    fn huge(exp: i32) -> Self {
+        Self::between(power::<T>(exp), T::Bits::ZERO)
+    }
+
+    #[inline(always)]
+    fn holds(self, x: T) -> bool {
+        magnitude(x).wrapping_sub(self.start) < self.length
+    }
 }
 
 #[inline(always)]
@@ -143,32 +182,37 @@ fn settle<T: Native>(
     error: impl FnOnce() -> Error<T>,
     is_sum: bool,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> Option<T> {
-    if !is_below(nearest, T::Format::MAX_EXP) {
+) -> Option<T::Bits> {
+    let mut bits = opaque(nearest.bits());
+    if bits << 1 >= power::<T>(T::Format::MAX_EXP) {
         return decline();
     }
     let is_nearest = env.rounding == Rounding::NearestEven;
     if is_nearest && env.flags.contains(Flags::INEXACT) {
-        return Some(nearest);
+        return Some(bits);
     }
-    let (mut bits, Error(error)) = (nearest.bits(), error());
+    let Error(error) = error();
     let inexact = error << 1 != T::Bits::ZERO;
     if !is_nearest {
         cold_path();
-        let negative = bits.top_is_set();
-        let wants_larger = match env.rounding {
-            Rounding::TowardZero => false,
-            Rounding::TowardPositive => !negative,
-            // Terms that cancel give minus zero in this mode alone.
-            Rounding::TowardNegative if !is_sum || bits != T::Bits::ZERO => negative,
-            _ => return None,
+        // Terms that cancel give minus zero in one mode alone.
+        let may_be_minus_zero =
+            is_sum && env.rounding == Rounding::TowardNegative && bits == T::Bits::ZERO;
+        if may_be_minus_zero || matches!(env.rounding, Rounding::NearestAway | Rounding::Odd) {
+            return None;
+        }
+        let outward = if bits.top_is_set() {
+            Rounding::TowardNegative
+        } else {
+            Rounding::TowardPositive
         };
+        let wants_larger = env.rounding == outward;
         let exact_is_smaller = (error ^ bits).top_is_set();
         let truncated = bits.wrapping_sub(T::Bits::bit(inexact & exact_is_smaller));
         bits = truncated.wrapping_add(T::Bits::bit(inexact & wants_larger));
     }
     env.flags |= Flags::INEXACT.when(inexact);
-    Some(T::with_bits(bits))
+    Some(bits)
 }
 
 #[inline(always)]
@@ -177,10 +221,9 @@ fn try_add<T: Native>(
     a: T,
     b: T,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> Option<T> {
+) -> Option<T::Bits> {
     // Tiny sums and their errors are exact, so the host is right wherever they need no flag.
-    let least = least_term::<T>();
-    if !(env.subnormals_are_plain() || is_zero_or_from(a, least) && is_zero_or_from(b, least)) {
+    if !env.subnormals_are_plain() && unit.either_in([a, b], [Band::tiny(least_term::<T>()); 2]) {
         return decline();
     }
     let sum = unit.add(a, b);
@@ -193,9 +236,8 @@ fn try_mul<T: Native>(
     a: T,
     b: T,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> Option<T> {
-    let least = least_factor::<T>();
-    if !(is_zero_or_from(a, least) && is_zero_or_from(b, least)) {
+) -> Option<T::Bits> {
+    if unit.either_in([a, b], [Band::tiny(least_factor::<T>()); 2]) {
         return decline();
     }
     let product = unit.mul(a, b);
@@ -213,10 +255,11 @@ fn try_div<T: Native>(
     a: T,
     b: T,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> Option<T> {
+) -> Option<T::Bits> {
     // With the divisor under the root of the largest number, the quotient is normal.
     let least = least_factor::<T>();
-    if !(is_zero_or_from(a, least) && !is_below(b, least) && is_below(b, T::Format::MAX_EXP / 2)) {
+    let extreme = Band::between(power::<T>(T::Format::MAX_EXP / 2), power::<T>(least));
+    if unit.either_in([a, b], [Band::tiny(least), extreme]) {
         return decline();
     }
     let quotient = unit.div(a, b);
@@ -233,8 +276,8 @@ fn try_sqrt<T: Native>(
     unit: impl Unit<T>,
     a: T,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> Option<T> {
-    if !is_zero_or_from(a, least_term::<T>()) {
+) -> Option<T::Bits> {
+    if Band::tiny(least_term::<T>()).holds(a) {
         return decline();
     }
     let root = unit.sqrt(a);
@@ -253,11 +296,17 @@ fn try_mul_add<T: Native>(
     b: T,
     c: T,
     env: &mut Env<impl RuleSet, impl Accel>,
-) -> Option<T> {
+) -> Option<T::Bits> {
     // With the result and `c` under the top binade, the product cannot overflow.
-    let least = least_factor::<T>();
-    let addend_fits = is_zero_or_from(c, least_term::<T>()) && is_below(c, T::Format::MAX_EXP - 1);
-    if !(is_zero_or_from(a, least) && is_zero_or_from(b, least) && addend_fits) {
+    if unit.either_in([a, b], [Band::tiny(least_factor::<T>()); 2])
+        || unit.either_in(
+            [c, c],
+            [
+                Band::tiny(least_term::<T>()),
+                Band::huge(T::Format::MAX_EXP - 1),
+            ],
+        )
+    {
         return decline();
     }
     let fused = unit.mul_add(a, b, c);
@@ -278,16 +327,27 @@ pub const fn serves<F: Layout, A: Accel>() -> bool {
     A::USES_HOST_FPU && (is_native::<F, f32>() || is_native::<F, f64>())
 }
 
+/// `x`, which the compiler should load straight into a floating-point register: moving it there
+/// from an integer one costs as much as the arithmetic.
+#[inline(always)]
+pub fn preload<F: Layout>(x: F) -> F {
+    if const { is_native::<F, f32>() } {
+        F::from_raw(pin(f32::from_bits(x.to_raw() as u32)).to_bits().into())
+    } else {
+        F::from_raw(pin(f64::from_bits(x.to_raw() as u64)).to_bits().into())
+    }
+}
+
 /// Runs a `try_` function on the environment's unit, for a format that the host [`serves`].
 macro_rules! on_host {
     ($function:ident($($operand:expr),+), $env:ident) => {{
-        let kind = $env.accel.path().kind();
+        let Some(unit) = $env.accel.path().kind() else { return decline() };
         if const { is_native::<F, f32>() } {
-            let result = with_unit!(kind, unit => $function(unit, $(f32::from_bits($operand.to_raw() as u32),)+ $env));
-            result.map(|x: f32| F::from_raw(x.to_bits().into()))
+            let result = $function(unit, $(f32::from_bits($operand.to_raw() as u32),)+ $env);
+            result.map(|x| F::from_raw(x.into()))
         } else {
-            let result = with_unit!(kind, unit => $function(unit, $(f64::from_bits($operand.to_raw() as u64),)+ $env));
-            result.map(|x: f64| F::from_raw(x.to_bits().into()))
+            let result = $function(unit, $(f64::from_bits($operand.to_raw() as u64),)+ $env);
+            result.map(|x| F::from_raw(x.into()))
         }
     }};
 }

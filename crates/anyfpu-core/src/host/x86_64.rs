@@ -4,13 +4,16 @@
 //! it is `pure`, so the compiler cannot move it ahead of that test.
 
 use core::arch::asm;
+use core::arch::x86_64::__m128i;
+use core::mem::transmute;
 
-use super::unit::{Native, Error, Unit};
+use super::unit::{Band, Error, Native, Unit, fused_residue, sum_residue};
 use crate::word::Word;
 
-cpufeatures::new!(has_avx512, "avx512f");
+cpufeatures::new!(has_avx512, "avx", "fma", "avx512f");
 cpufeatures::new!(has_fma, "avx", "fma");
 
+/// The host's unit. A value comes only from a [`Path`](super::Path), which found it available.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Avx512,
@@ -36,129 +39,134 @@ impl Kind {
     }
 }
 
-/// Evaluates `$body` with `$unit` bound to the unit of a [`Path`](super::Path)'s kind.
-macro_rules! with_unit {
-    ($kind:expr, $unit:ident => $body:expr) => {{
-        use $crate::host::arch::{Avx512, Fma, Kind};
-        if $kind == Some(Kind::Fma) {
-            let $unit = Fma;
-            $body
-        } else if $kind == Some(Kind::Avx512) {
-            let $unit = Avx512;
-            $body
-        } else {
-            None
-        }
-    }};
-}
-pub(super) use with_unit;
-
-/// Made only by [`with_unit`], from a path that was found available.
-#[derive(Clone, Copy)]
-pub struct Fma;
-
-/// Made only by [`with_unit`], from a path that was found available.
-#[derive(Clone, Copy)]
-pub struct Avx512;
-
 /// `$op(a, b)` into a new register, or `$op(accumulator, a, b)` in place.
 macro_rules! instruction {
-    ($op:literal $size:literal $rounding:literal: $a:expr, $b:expr) => {{
+    ($op:literal $size:literal $($rounding:literal)?: $a:expr, $b:expr) => {{
         let result;
-        // SAFETY: the caller holds a unit, so the CPU has the instruction; it touches only registers.
+        // SAFETY: the caller's unit has the instruction, which touches only registers.
         unsafe {
-            asm!(concat!($op, $size, " {}, {}, {}", $rounding), lateout(xmm_reg) result, in(xmm_reg) $a, in(xmm_reg) $b,
-                options(nomem, nostack));
+            asm!(concat!($op, $size, " {}, {}, {}", $($rounding)?),
+                lateout(xmm_reg) result, in(xmm_reg) $a, in(xmm_reg) $b, options(nomem, nostack));
         }
         result
     }};
-    ($op:literal $size:literal $rounding:literal: $accumulator:expr, $a:expr, $b:expr) => {{
+    ($op:literal $size:literal $($rounding:literal)?: $accumulator:expr, $a:expr, $b:expr) => {{
         let mut result = $accumulator;
-        // SAFETY: the caller holds a unit, so the CPU has the instruction; it touches only registers.
+        // SAFETY: the caller's unit has the instruction, which touches only registers.
         unsafe {
-            asm!(concat!($op, $size, " {}, {}, {}", $rounding), inlateout(xmm_reg) result, in(xmm_reg) $a, in(xmm_reg) $b,
-                options(nomem, nostack));
+            asm!(concat!($op, $size, " {}, {}, {}", $($rounding)?),
+                inlateout(xmm_reg) result, in(xmm_reg) $a, in(xmm_reg) $b, options(nomem, nostack));
         }
         result
     }};
-}
-
-macro_rules! nearest_instructions {
-    ($float:ty, $size:literal, $nearest:literal) => {
-        #[inline(always)]
-        fn add(self, a: $float, b: $float) -> $float {
-            instruction!("vadd" $size $nearest: a, b)
-        }
-        #[inline(always)]
-        fn sub(self, a: $float, b: $float) -> $float {
-            instruction!("vsub" $size $nearest: a, b)
-        }
-        #[inline(always)]
-        fn mul(self, a: $float, b: $float) -> $float {
-            instruction!("vmul" $size $nearest: a, b)
-        }
-        #[inline(always)]
-        fn div(self, a: $float, b: $float) -> $float {
-            instruction!("vdiv" $size $nearest: a, b)
-        }
-        #[inline(always)]
-        fn sqrt(self, a: $float) -> $float {
-            instruction!("vsqrt" $size $nearest: a, a)
-        }
-        #[inline(always)]
-        fn mul_add(self, a: $float, b: $float, c: $float) -> $float {
-            instruction!("vfmadd231" $size $nearest: c, a, b)
-        }
-        #[inline(always)]
-        fn sub_product(self, c: $float, a: $float, b: $float) -> $float {
-            instruction!("vfnmadd231" $size $nearest: c, a, b)
-        }
-    };
 }
 
 /// A result is inexact if rounding down and up differ. The signs of zeros do not count.
 #[inline(always)]
-fn bracketed<T: Native>(value: T, down: T, up: T) -> Error<T> {
-    let exact_is_less = T::Bits::bit(value.bits() == up.bits()) << (T::Bits::BITS - 1);
-Error((down.bits() ^ up.bits()) & !T::Bits::TOP | exact_is_less)
+fn bracketed<T: Native>(nearest: T, down: T, up: T) -> Error<T> {
+    let exact_is_less = T::Bits::bit(nearest.bits() == up.bits()) << (T::Bits::BITS - 1);
+    Error((down.bits() ^ up.bits()) & !T::Bits::TOP | exact_is_less)
+}
+
+#[inline(always)]
+fn vector<W: Word>([low, high]: [W; 2]) -> __m128i {
+    // SAFETY: any 128 bits are a vector.
+    unsafe { transmute(high.into() << W::BITS | low.into()) }
 }
 
 macro_rules! units {
-    ($($float:ty: $size:literal),*) => {$(
-        impl Unit<$float> for Fma {
-            nearest_instructions!($float, $size, "");
-        }
+    ($($float:ty: $size:literal, $pair:literal, $lane:literal;)*) => {$(
+        impl Unit<$float> for Kind {
+            #[inline(always)]
+            fn add(self, a: $float, b: $float) -> $float {
+                instruction!("vadds" $size: a, b)
+            }
+            #[inline(always)]
+            fn sub(self, a: $float, b: $float) -> $float {
+                instruction!("vsubs" $size: a, b)
+            }
+            #[inline(always)]
+            fn mul(self, a: $float, b: $float) -> $float {
+                instruction!("vmuls" $size: a, b)
+            }
+            #[inline(always)]
+            fn div(self, a: $float, b: $float) -> $float {
+                instruction!("vdivs" $size: a, b)
+            }
+            #[inline(always)]
+            fn sqrt(self, a: $float) -> $float {
+                instruction!("vsqrts" $size: a, a)
+            }
+            #[inline(always)]
+            fn mul_add(self, a: $float, b: $float, c: $float) -> $float {
+                instruction!("vfmadd231s" $size: c, a, b)
+            }
+            #[inline(always)]
+            fn sub_product(self, c: $float, a: $float, b: $float) -> $float {
+                instruction!("vfnmadd231s" $size: c, a, b)
+            }
 
-        // Embedded rounding ignores the host's mode, and neither raises nor traps.
-        impl Unit<$float> for Avx512 {
-            nearest_instructions!($float, $size, ", {{rn-sae}}");
+            // In one vector: moving the numbers to integer registers costs more than the test.
+            #[inline(always)]
+            fn either_in(self, [a, b]: [$float; 2], bands: [Band<$float>; 2]) -> bool {
+                // Offset by the top bit, the signed comparison is an unsigned one.
+                let top = <$float as Native>::Bits::TOP;
+                let offsets = vector(bands.map(|band| top.wrapping_sub(band.start)));
+                let limits = vector(bands.map(|band| band.length ^ top));
+                let inside: __m128i;
+                // SAFETY: every unit has AVX, and these touch only registers. The upper lanes of
+                // singles hold rubbish, which the last step drops.
+                unsafe {
+                    asm!(
+                        concat!("vpunpckl", $pair, " {0}, {a}, {b}"),
+                        concat!("vpadd", $lane, " {0}, {0}, {0}"),
+                        concat!("vpadd", $lane, " {0}, {0}, {offsets}"),
+                        concat!("vpcmpgt", $lane, " {0}, {limits}, {0}"),
+                        out(xmm_reg) inside, a = in(xmm_reg) a, b = in(xmm_reg) b,
+                        offsets = in(xmm_reg) offsets, limits = in(xmm_reg) limits, options(nomem, nostack),
+                    );
+                    asm!(
+                        concat!("vtestp", $size, " {}, {}"), "jnz {}",
+                        in(xmm_reg) inside, in(xmm_reg) vector([top; 2]), label { return true }, options(nomem, nostack),
+                    );
+                }
+                false
+            }
 
+            // Embedded rounding takes two instructions, where the residue takes five or seven.
             #[inline(always)]
             fn sum_error(self, a: $float, b: $float, sum: $float) -> Error<$float> {
-                let down = instruction!("vadd" $size ", {{rd-sae}}": a, b);
-                let up = instruction!("vadd" $size ", {{ru-sae}}": a, b);
-                bracketed(sum, down, up)
+                if self == Self::Fma {
+                    return sum_residue(self, a, b, sum);
+                }
+                let down = instruction!("vadds" $size ", {{rd-sae}}": a, b);
+                bracketed(sum, down, instruction!("vadds" $size ", {{ru-sae}}": a, b))
             }
 
             #[inline(always)]
             fn fused_error(self, a: $float, b: $float, c: $float, fused: $float) -> Error<$float> {
-                let down = instruction!("vfmadd231" $size ", {{rd-sae}}": c, a, b);
-                let up = instruction!("vfmadd231" $size ", {{ru-sae}}": c, a, b);
-                bracketed(fused, down, up)
+                if self == Self::Fma {
+                    return fused_residue(self, a, b, c, fused);
+                }
+                let down = instruction!("vfmadd231s" $size ", {{rd-sae}}": c, a, b);
+                bracketed(fused, down, instruction!("vfmadd231s" $size ", {{ru-sae}}": c, a, b))
             }
         }
     )*};
 }
 
-units!(f32: "ss", f64: "sd");
+units! {
+    f32: "s", "dq", "d";
+    f64: "d", "qdq", "q";
+}
 
 /// Divides `high * 2^64 + low`, and returns the quotient and remainder. Needs `high < divisor`.
 #[inline(always)]
 pub fn div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
     debug_assert!(high < divisor);
     let (quotient, rest);
-    // SAFETY: it touches only registers, and cannot fault while `high < divisor`. Every caller's
-    // divisor is a normalised significand, which bounds `high`.
+    // SAFETY: it touches only registers, and cannot fault while `high < divisor`, which each caller
+    // gets from the top bit of a significand.
     unsafe {
         asm!("div {}", in(reg) divisor, inout("rax") low => quotient, inout("rdx") high => rest, options(nomem, nostack));
     }
@@ -169,15 +177,19 @@ pub fn div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
 ///
 /// A baseline build would use `bsr`, which AMD's CPUs run from microcode. The encoding of `lzcnt`
 /// runs as `bsr` on CPUs that lack it, and the two answers differ by an exclusive or with 63, so
-/// the answer for 2^63 corrects either.
+/// the answer for all ones corrects either.
 #[inline(always)]
 pub fn leading_zeros(x: u64) -> u32 {
-    let count = |mut x: u64| {
-        // SAFETY: every x86-64 CPU runs this encoding, and it touches only registers.
-        unsafe { asm!("lzcnt {0}, {0}", inout(reg) x, options(pure, nomem, nostack)) };
-        x as u32
-    };
-    if cfg!(target_feature = "lzcnt") { x.leading_zeros() } else { count(x) ^ count(1 << 63) }
+    if cfg!(target_feature = "lzcnt") {
+        return x.leading_zeros();
+    }
+    let count: u64;
+    // SAFETY: every x86-64 CPU runs this encoding, and it touches only registers.
+    unsafe {
+        asm!("lzcnt {x}, {x}", "lzcnt {ones}, {ones}", "xor {x:e}, {ones:e}", x = inout(reg) x => count,
+            ones = inout(reg) u64::MAX => _, options(pure, nomem, nostack));
+    }
+    count as u32
 }
 
 /// `x`, but the compiler no longer knows where it came from.
@@ -194,4 +206,20 @@ pub fn opaque<W: Word>(x: W) -> W {
         asm!("/* {} */", inout(reg) wide, options(pure, nomem, nostack, preserves_flags));
     }
     W::truncate(wide.into())
+}
+
+/// `x`, which the compiler now takes to come from a floating-point register.
+#[inline(always)]
+pub fn pin<T: Native>(x: T) -> T {
+    let bits = x.bits().into();
+    let (mut single, mut double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
+    // SAFETY: there is no instruction.
+    unsafe {
+        if T::Bits::BITS == 32 {
+            asm!("/* {} */", inout(xmm_reg) single, options(pure, nomem, nostack, preserves_flags));
+            return T::with_bits(T::Bits::truncate(single.to_bits().into()));
+        }
+        asm!("/* {} */", inout(xmm_reg) double, options(pure, nomem, nostack, preserves_flags));
+    }
+    T::with_bits(T::Bits::truncate(double.to_bits().into()))
 }

@@ -1,9 +1,9 @@
 //! Division and remainders.
 
 use super::Width;
-use crate::host::div_wide;
+use crate::host::{div_wide, opaque};
 use crate::value::Finite;
-use crate::word::{Accumulator, Word};
+use crate::word::{Accumulator, Word, mask};
 
 /// `a / b`.
 #[inline(always)]
@@ -19,20 +19,17 @@ pub fn div<K: Width>(a: Finite<K::Word>, b: Finite<K::Word>) -> Finite<K::Word> 
     } else if K::PRECISION <= 64 {
         let (dividend, divisor): (u64, u64) = (a.sig.realign(), b.sig.realign());
         let (high, low) = (
-            u64::select(below, dividend, dividend >> 1),
+            u64::select(below, dividend, opaque(dividend >> 1)),
             u64::select(below, 0, dividend << 63),
         );
         let (quotient, rest) = div_wide(high, low, divisor);
         let guard = K::PRECISION == 64 && rest > divisor - rest;
         u64::join(quotient, u64::from(guard) << 63 | u64::from(rest != 0)).realign()
     } else {
-        let dividend = a.sig.into() >> 2;
-        let (high, rest) = long_digit(dividend + u128::select(below, dividend, 0), 0, b.sig.into());
-        let (low, rest) = long_digit(rest >> 1, 0, b.sig.into());
-        K::Word::truncate(u64::join(
-            high << 1 | low >> 62,
-            low << 2 | u64::from(rest != 0),
-        ))
+        let (high, rest, _) =
+            long_digit((a.sig.into() >> 2).doubled_if(mask(below)), 0, b.sig.into());
+        let (low, _, inexact) = long_digit(rest >> 1, 0, b.sig.into());
+        K::Word::truncate(u128::from(high) << 65 | u128::from(low) << 2 | u128::from(inexact))
     };
     Finite {
         sign: a.sign != b.sign,
@@ -67,25 +64,26 @@ pub fn div_rem<K: Width>(a: K::Word, b: K::Word, mut gap: u32) -> (u64, K::Word)
     while gap != 0 {
         let bits = gap.min(63);
         let digit;
-        (digit, rest) = long_digit(rest >> (64 - bits), (rest as u64) << bits, divisor);
+        (digit, rest, _) = long_digit(rest >> (64 - bits), (rest as u64) << bits, divisor);
         (quotient, gap) = (quotient << bits | digit, gap - bits);
     }
     (quotient, K::Word::truncate(rest >> K::SPARE))
 }
 
 /// Divides `dividend * 2^64 + next` by a `divisor` that has its top bit set and is over twice
-/// `dividend`.
+/// `dividend`. Returns the quotient, the remainder, and whether there is one.
 ///
 /// The divisor's high word gives a digit of at most 2^63. What its low word then takes away is below
 /// 2^127, and so below the divisor: one correction is enough.
 #[inline(always)]
-fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128) {
+fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128, bool) {
     let ((high, low), (leading, trailing)) = (u64::split(dividend), u64::split(divisor));
     let (digit, rest) = div_wide(high, low, leading);
     let (rest, too_high) =
         u64::join(rest, next).overflowing_sub(u128::from(digit) * u128::from(trailing));
     (
         digit - u64::from(too_high),
-        rest.wrapping_add(u128::select(too_high, divisor, 0)),
+        rest.wrapping_add(divisor.masked(mask(too_high))),
+        rest != 0,
     )
 }

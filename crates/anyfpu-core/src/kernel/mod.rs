@@ -10,7 +10,7 @@ mod root;
 
 pub use add::{add, add_ordered};
 pub use divide::{div, div_rem};
-pub use multiply::{mul, mul_add};
+pub use multiply::{mul, mul_add, quick_mul_add};
 pub use root::sqrt;
 
 use crate::format::Shape;

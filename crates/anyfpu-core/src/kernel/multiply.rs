@@ -1,6 +1,6 @@
 //! Multiplication, alone and fused with an addition.
 
-use super::{Width, add};
+use super::add;
 use crate::value::Finite;
 use crate::word::Word;
 
@@ -8,31 +8,18 @@ use crate::word::Word;
 #[inline(always)]
 pub fn mul<W: Word>(a: Finite<W>, b: Finite<W>) -> Finite<W> {
     let (high, low) = a.sig.mul_wide(b.sig);
-    let reached_two = high.top_is_set();
+    let (high, reached_two) = high.fill_top();
     Finite {
         sign: a.sign != b.sign,
         exp: a.exp + b.exp + i32::from(reached_two),
         // The top bit of `low` may belong in the last place, but that only has to be sticky.
-        sig: W::select(reached_two, high, high << 1) | W::bit(low != W::ZERO),
+        sig: high | W::bit(low != W::ZERO),
     }
 }
 
-/// `a * b + c`. `None` if they cancel.
+/// `a * b + c`, in a double word, which holds the whole product. `None` if they cancel.
 #[inline(always)]
-pub fn mul_add<K: Width>(
-    a: Finite<K::Word>,
-    b: Finite<K::Word>,
-    c: Finite<K::Word>,
-) -> Option<Finite<K::Word>> {
-    if K::Word::BITS < 128 {
-        return mul_add_wide(a, b, c);
-    }
-    mul_add_short(a, b, c).or_else(|| mul_add_wide_outlined(a, b, c))
-}
-
-/// The sum in a double word, which holds the whole product.
-#[inline(always)]
-fn mul_add_wide<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Finite<W>> {
+pub fn mul_add<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Finite<W>> {
     let (high, low) = a.sig.mul_wide(b.sig);
     let reached_two = high.top_is_set();
     let product = Finite {
@@ -59,10 +46,18 @@ fn mul_add_wide<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Fin
     })
 }
 
-#[cold]
-#[inline(never)]
-fn mul_add_wide_outlined<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Finite<W>> {
-    mul_add_wide(a, b, c)
+/// The same where that is quick. It may decline.
+#[inline(always)]
+pub fn quick_mul_add<W: Word>(
+    a: Finite<W>,
+    b: Finite<W>,
+    c: Finite<W>,
+) -> Option<Option<Finite<W>>> {
+    if W::BITS < 128 {
+        Some(mul_add(a, b, c))
+    } else {
+        mul_add_short(a, b, c).map(Some)
+    }
 }
 
 /// Adds `c` to the product cut to one 128-bit word. Declines if the bits cut off could matter.

@@ -8,7 +8,7 @@ use core::hint::cold_path;
 
 use super::Width;
 use crate::value::Finite;
-use crate::word::{Accumulator, Word};
+use crate::word::{Word, mask};
 
 const INTERVAL_BITS: u32 = 8;
 const INTERVALS: usize = 1 << INTERVAL_BITS;
@@ -43,7 +43,7 @@ fn seed(sig: u64, doubled: bool) -> u64 {
     (u64::from(row[index]) << 32) - u64::from(row[index] - row[index + 1]) * along
 }
 
-/// `sqrt(x) * 2^127` and a bound on its error, from `x * 2^126` and the seed.
+/// `sqrt(x) * 2^127` and a power of two that bounds its error, from `x * 2^126` and the seed.
 #[inline(always)]
 fn estimate<K: Width>(x: u128, seed: u64) -> (u128, u128) {
     // Goldschmidt's step takes both to 38 bits. They stay low by over 2^-48, which dwarfs the
@@ -86,18 +86,19 @@ fn estimate<K: Width>(x: u128, seed: u64) -> (u128, u128) {
 pub fn sqrt<K: Width>(a: Finite<K::Word>) -> Finite<K::Word> {
     let doubled = a.exp & 1 != 0;
     let sig: u128 = a.sig.realign();
-    let x = (sig >> 1) + u128::select(doubled, sig >> 1, 0);
+    let x = (sig >> 1).doubled_if(mask(doubled));
     let (estimate, error) = estimate::<K>(x, seed((sig >> 64) as u64, doubled));
 
     // Boundaries are the multiples of half a last place.
     let half_place = 1 << (127 - K::PRECISION);
-    let upper = estimate.wrapping_add(error);
-    let root = if upper % half_place > 2 * error {
+    let phase = ((estimate % half_place) >> error.ilog2()) as u64;
+    let phases = (half_place / error) as u64;
+    let root = if (phase + 1) % phases > 1 {
         estimate | 1
     } else {
         cold_path();
         // The difference of the squares is small, so their low words are enough.
-        let boundary = upper / half_place;
+        let boundary = (estimate + error) / half_place;
         let scaled_x = if K::PRECISION < 63 {
             x >> (126 - 2 * K::PRECISION)
         } else {

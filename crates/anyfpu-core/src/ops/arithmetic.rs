@@ -2,10 +2,11 @@
 
 use crate::format::{Layout, is_subnormal, unpack};
 use crate::kernel::{self, Width, with_width};
-use crate::nan::{self, invalid, propagate};
+use crate::nan::{invalid, propagate};
 use crate::round::Deliver;
 use crate::rules::FmaNans;
-use crate::value::Value::{self, Finite, Infinity, Nan, Zero};
+use crate::value::Kind::{Finite, Infinity, Nan, Zero};
+use crate::value::Value;
 use crate::word::Word;
 use crate::{Accel, Env, Flags, Rounding, RuleSet};
 
@@ -27,25 +28,26 @@ fn finish<D: Deliver, W: Word>(
 
 #[inline(always)]
 fn sum<W: Word>(a: Value<W>, b: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
-    match (a, b) {
-        (Finite(a), Finite(b)) => Value::or_zero(kernel::add(a, b), cancelled_sign(env)),
-        (Zero(a), Zero(b)) => Zero(if a == b { a } else { cancelled_sign(env) }),
-        (Nan(_), _) | (_, Nan(_)) => propagate(&[a.nan(), b.nan()], env),
-        (Infinity(a), Infinity(b)) if a != b => invalid(Flags::INF_MINUS_INF, env),
-        (Infinity(_), _) | (_, Zero(_)) => a,
-        (_, Infinity(_)) | (Zero(_), _) => b,
+    match (a.kind, b.kind) {
+        (Finite, Finite) => {
+            Value::or_zero(kernel::add(a.finite(), b.finite()), cancelled_sign(env))
+        }
+        (Zero, Zero) if a.sign != b.sign => Value::zero(cancelled_sign(env)),
+        (Nan, _) | (_, Nan) => propagate([a, b], env),
+        (Infinity, Infinity) if a.sign != b.sign => invalid(Flags::INF_MINUS_INF, env),
+        (Infinity, _) | (_, Zero) => a,
+        (_, Infinity) | (Zero, _) => b,
     }
 }
 
 #[inline(always)]
 fn product<W: Word>(a: Value<W>, b: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
-    let sign = a.sign() != b.sign();
-    match (a, b) {
-        (Finite(a), Finite(b)) => Finite(kernel::mul(a, b)),
-        (Nan(_), _) | (_, Nan(_)) => propagate(&[a.nan(), b.nan()], env),
-        (Zero(_), Infinity(_)) | (Infinity(_), Zero(_)) => invalid(Flags::ZERO_TIMES_INF, env),
-        (Infinity(_), _) | (_, Infinity(_)) => Infinity(sign),
-        (Zero(_), _) | (_, Zero(_)) => Zero(sign),
+    match (a.kind, b.kind) {
+        (Finite, Finite) => kernel::mul(a.finite(), b.finite()).into(),
+        (Nan, _) | (_, Nan) => propagate([a, b], env),
+        (Zero, Infinity) | (Infinity, Zero) => invalid(Flags::ZERO_TIMES_INF, env),
+        (Infinity, _) | (_, Infinity) => Value::infinity(a.sign != b.sign),
+        (Zero, _) | (_, Zero) => Value::zero(a.sign != b.sign),
     }
 }
 
@@ -83,31 +85,32 @@ pub fn div<A: Layout, B: Layout, D: Deliver>(
 ) -> D {
     with_width!(K for A, B, D => {
         let (x, y) = (unpack(a, env), unpack(b, env));
-        let sign = x.sign() != y.sign();
-        let result = match (x, y) {
-            (Finite(x), Finite(y)) => Finite(kernel::div::<K>(x, y)),
-            (Nan(_), _) | (_, Nan(_)) => propagate(&[x.nan(), y.nan()], env),
-            (Infinity(_), Infinity(_)) => invalid(Flags::INF_OVER_INF, env),
-            (Zero(_), Zero(_)) => invalid(Flags::ZERO_OVER_ZERO, env),
-            (Infinity(_), _) => Infinity(sign),
-            (Zero(_), _) | (_, Infinity(_)) => Zero(sign),
-            (Finite(_), Zero(_)) => {
+        let sign = x.sign != y.sign;
+        let result = match (x.kind, y.kind) {
+            (Finite, Finite) => kernel::div::<K>(x.finite(), y.finite()).into(),
+            (Nan, _) | (_, Nan) => propagate([x, y], env),
+            (Infinity, Infinity) => invalid(Flags::INF_OVER_INF, env),
+            (Zero, Zero) => invalid(Flags::ZERO_OVER_ZERO, env),
+            (Infinity, _) => Value::infinity(sign),
+            (Zero, _) | (_, Infinity) => Value::zero(sign),
+            (Finite, Zero) => {
                 env.flags |= Flags::DIVIDE_BY_ZERO;
-                Infinity(sign)
+                Value::infinity(sign)
             }
         };
-        finish(result, (is_subnormal(a) | is_subnormal(b)) && !matches!(y, Zero(_)), env)
+        finish(result, (is_subnormal(a) | is_subnormal(b)) && y.kind != Zero, env)
     })
 }
 
 #[inline(never)]
 pub fn sqrt<A: Layout, D: Deliver>(a: A, env: &mut Env<impl RuleSet, impl Accel>) -> D {
     with_width!(K for A, D => {
-        let result = match unpack(a, env) {
-            Finite(x) if !x.sign => Finite(kernel::sqrt::<K>(x)),
-            x @ (Zero(_) | Infinity(false)) => x,
-            Nan(nan) => propagate(&[Some(nan)], env),
-            Finite(_) | Infinity(true) => invalid(Flags::OUT_OF_DOMAIN, env),
+        let x = unpack(a, env);
+        let result = match x.kind {
+            Finite | Infinity if x.sign => invalid(Flags::OUT_OF_DOMAIN, env),
+            Finite => kernel::sqrt::<K>(x.finite()).into(),
+            Zero | Infinity => x,
+            Nan => propagate([x], env),
         };
         finish(result, is_subnormal(a), env)
     })
@@ -122,11 +125,16 @@ pub fn mul_add<A: Layout, B: Layout, C: Layout, D: Deliver>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> D {
     with_width!(K for A, B, C, D => {
-        let result = match (unpack(a, env), unpack(b, env), unpack(c, env)) {
-            (Finite(x), Finite(y), Finite(z)) => Value::or_zero(kernel::mul_add::<K>(x, y, z), cancelled_sign(env)),
-            (Finite(x), Finite(y), Zero(_)) => Finite(kernel::mul(x, y)),
-            (Zero(_), Finite(_), z @ Finite(_)) | (Finite(_), Zero(_), z @ Finite(_)) => z,
-            (x, y, z) => special_mul_add(x, y, z, env),
+        let (x, y, z) = (unpack::<A, <K as Width>::Word>(a, env), unpack(b, env), unpack(c, env));
+        let result = match (x.kind, y.kind, z.kind) {
+            (Finite, Finite, Finite) => {
+                let (x, y, z) = (x.finite(), y.finite(), z.finite());
+                let sum = kernel::quick_mul_add(x, y, z).unwrap_or_else(|| kernel::mul_add(x, y, z));
+                Value::or_zero(sum, cancelled_sign(env))
+            }
+            (Finite, Finite, Zero) => kernel::mul(x.finite(), y.finite()).into(),
+            (Zero, Finite, Finite) | (Finite, Zero, Finite) => z,
+            _ => special_mul_add(x, y, z, env),
         };
         finish(result, is_subnormal(a) | is_subnormal(b) | is_subnormal(c), env)
     })
@@ -134,7 +142,7 @@ pub fn mul_add<A: Layout, B: Layout, C: Layout, D: Deliver>(
 
 /// `a * b + c` when one is not finite, or the product is zero. Nothing is rounded on the way, so
 /// two steps give the fused result.
-#[inline(never)]
+#[inline(always)]
 fn special_mul_add<W: Word>(
     a: Value<W>,
     b: Value<W>,
@@ -142,13 +150,13 @@ fn special_mul_add<W: Word>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Value<W> {
     let any_nan = a.is_nan() || b.is_nan() || c.is_nan();
-    let product_is_invalid = matches!((a, b), (Zero(_), Infinity(_)) | (Infinity(_), Zero(_)));
+    let product_is_invalid = matches!((a.kind, b.kind), (Zero, Infinity) | (Infinity, Zero));
     match env.rules().fma_nans {
-        FmaNans::FactorsFirst if any_nan => propagate(&[a.nan(), b.nan(), c.nan()], env),
-        FmaNans::AddendFirst if product_is_invalid && c.nan().is_some_and(nan::Nan::is_quiet) => {
+        FmaNans::FactorsFirst if any_nan => propagate([a, b, c], env),
+        FmaNans::AddendFirst if product_is_invalid && c.is_quiet_nan() => {
             invalid(Flags::ZERO_TIMES_INF, env)
         }
-        FmaNans::AddendFirst if any_nan => propagate(&[c.nan(), a.nan(), b.nan()], env),
+        FmaNans::AddendFirst if any_nan => propagate([c, a, b], env),
         _ => sum(product(a, b, env), c, env),
     }
 }

@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 use crate::format::{self, Layout, is_normal, is_subnormal, is_zero, unpack};
 use crate::nan::{propagate, signal};
 use crate::round::Deliver;
-use crate::value::Value;
+use crate::value::{Kind, Value};
 use crate::{Accel, Env, Flags, Precision, RuleSet};
 
 /// What minimum and maximum make of a NaN and a number. A signalling NaN always raises invalid.
@@ -22,10 +22,10 @@ pub enum MinMaxNan {
 /// Orders numbers by magnitude.
 #[inline(always)]
 fn magnitude_key(x: Value<u128>) -> (i32, u128) {
-    match x {
-        Value::Zero(_) => (i32::MIN, 0),
-        Value::Finite(x) => (x.exp, x.sig),
-        Value::Infinity(_) | Value::Nan(_) => (i32::MAX, 0),
+    match x.kind {
+        Kind::Zero => (i32::MIN, 0),
+        Kind::Finite => (x.exp, x.sig),
+        Kind::Infinity | Kind::Nan => (i32::MAX, 0),
     }
 }
 
@@ -33,7 +33,7 @@ fn magnitude_key(x: Value<u128>) -> (i32, u128) {
 #[inline(always)]
 fn signed_order(a: Value<u128>, b: Value<u128>) -> Ordering {
     let by_magnitude = magnitude_key(a).cmp(&magnitude_key(b));
-    b.sign().cmp(&a.sign()).then(if a.sign() {
+    b.sign.cmp(&a.sign).then(if a.sign {
         by_magnitude.reverse()
     } else {
         by_magnitude
@@ -74,12 +74,13 @@ fn compare_any<F: Layout>(
 ) -> Option<Ordering> {
     let (x, y) = (unpack::<F, u128>(a, env), unpack(b, env));
     if x.is_nan() || y.is_nan() {
-        signal(&[x.nan(), y.nan()], env);
+        signal(x, env);
+        signal(y, env);
         env.flags |= (Flags::INVALID | Flags::UNORDERED).when(signalling);
         return None;
     }
     env.note_subnormal(is_subnormal(a) | is_subnormal(b));
-    Some(if let (Value::Zero(_), Value::Zero(_)) = (x, y) {
+    Some(if x.kind == Kind::Zero && y.kind == Kind::Zero {
         Ordering::Equal
     } else {
         signed_order(x, y)
@@ -97,8 +98,8 @@ pub fn extreme<F: Layout>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
     let (x, y) = (unpack::<F, u128>(a, env), unpack(b, env));
-    let take_second = match (x.nan(), y.nan()) {
-        (None, None) => {
+    let take_second = match (x.is_nan(), y.is_nan()) {
+        (false, false) => {
             env.note_subnormal(is_subnormal(a) | is_subnormal(b));
             let magnitudes = if by_magnitude {
                 magnitude_key(y).cmp(&magnitude_key(x))
@@ -107,19 +108,21 @@ pub fn extreme<F: Layout>(
             };
             magnitudes.then(signed_order(y, x)) == wanted
         }
-        (Some(nan), None) | (None, Some(nan))
-            if nans == MinMaxNan::Ignore || nans == MinMaxNan::IgnoreQuiet && nan.is_quiet() =>
+        (true, false) | (false, true)
+            if nans == MinMaxNan::Ignore
+                || nans == MinMaxNan::IgnoreQuiet && (x.is_quiet_nan() || y.is_quiet_nan()) =>
         {
-            signal(&[Some(nan)], env);
+            signal(x, env);
+            signal(y, env);
             x.is_nan()
         }
-        (first, second) => {
-            return F::deliver(propagate(&[first, second], env), Precision::Extended, env);
-        }
+        _ => return F::deliver(propagate([x, y], env), Precision::Extended, env),
     };
-    match if take_second { (y, b) } else { (x, a) } {
-        // The operand may have been flushed.
-        (Value::Zero(sign), _) => format::zero(sign),
-        (_, operand) => operand,
+    let (value, operand) = if take_second { (y, b) } else { (x, a) };
+    // The operand may have been flushed.
+    if value.kind == Kind::Zero {
+        format::zero(value.sign)
+    } else {
+        operand
     }
 }

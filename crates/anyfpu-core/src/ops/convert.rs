@@ -3,9 +3,9 @@
 use crate::format::{self, Layout, is_normal, is_subnormal, unpack, unpack_normal};
 use crate::kernel::{Width, with_width};
 use crate::nan::{propagate, signal};
-use crate::round::{Cut, Deliver, round_in_range};
+use crate::round::{Cut, Deliver};
 use crate::rules::InvalidInteger;
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind, Value};
 use crate::word::{Accumulator, Word};
 use crate::{Accel, Env, Flags, Precision, Rounding, RuleSet};
 
@@ -51,13 +51,10 @@ pub fn convert<A: Layout, D: Deliver>(
     precision: Precision,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> D {
-    let quickly = |env: &mut _| with_width!(K for A, D => D::deliver_quickly(unpack_normal::<A, <K as Width>::Word>(a), precision, env));
-    if is_normal(a)
-        && let Some(result) = quickly(env)
-    {
-        return result;
+    if !is_normal(a) {
+        return env.aside(|env| convert_any(a, precision, env));
     }
-    env.aside(|env| convert_any(a, precision, env))
+    with_width!(K for A, D => D::deliver_likely_ordinary(unpack_normal::<A, <K as Width>::Word>(a), precision, env))
 }
 
 #[inline(never)]
@@ -73,10 +70,8 @@ fn convert_any<A: Layout, D: Deliver>(
 #[inline(always)]
 pub fn operand<A: Layout, W: Word>(a: A, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
     env.note_subnormal(is_subnormal(a));
-    match unpack(a, env) {
-        Value::Nan(nan) => propagate(&[Some(nan)], env),
-        number => number,
-    }
+    let x = unpack(a, env);
+    if x.is_nan() { propagate([x], env) } else { x }
 }
 
 #[inline(always)]
@@ -85,13 +80,7 @@ pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Ac
     let Some(x) = Finite::normalised(sign, 63, magnitude) else {
         return format::zero(false);
     };
-    with_width!(K for F => {
-        let x = x.realign::<<K as Width>::Word>();
-        match round_in_range(x, env) {
-            Some(result) => result,
-            None => env.aside(|env| F::deliver(Value::Finite(x), Precision::Extended, env)),
-        }
-    })
+    with_width!(K for F => F::deliver_likely_ordinary(x.realign::<<K as Width>::Word>(), Precision::Extended, env))
 }
 
 /// Rounds `a` to an integer, and raises `inexact` if that changes it.
@@ -121,9 +110,9 @@ fn fit<I: Integer>(
     let shift = u32::try_from(63 - x.exp).ok()?;
     let cut = Cut::new(x.sig.shr_sticky(shift), 64, x.sign, rounding);
     let limit = u64::select(x.sign, I::LIMITS[1], I::LIMITS[0]);
-    (cut.rounded() <= limit.into()).then(|| {
+    (!cut.carried && cut.kept <= limit.into()).then(|| {
         env.flags |= inexact.when(cut.inexact);
-        I::from_sign_and_magnitude(x.sign, cut.rounded() as u64)
+        I::from_sign_and_magnitude(x.sign, cut.kept as u64)
     })
 }
 
@@ -135,16 +124,15 @@ fn any_to_int<F: Layout, I: Integer>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> I {
     let x = unpack(a, env);
-    match x {
-        Value::Zero(_) => return I::from_sign_and_magnitude(false, 0),
-        Value::Finite(x) => {
-            if let Some(n) = fit(x, rounding, inexact, env) {
-                return n;
-            }
-        }
-        Value::Infinity(_) => {}
-        Value::Nan(nan) => signal(&[Some(nan)], env),
+    if x.kind == Kind::Zero {
+        return I::from_sign_and_magnitude(false, 0);
     }
+    if x.kind == Kind::Finite
+        && let Some(n) = fit(x.finite(), rounding, inexact, env)
+    {
+        return n;
+    }
+    signal(x, env);
     env.raise_invalid(Flags::INTEGER_RANGE);
     let negative = match env.rules().invalid_integer {
         InvalidInteger::Indefinite => I::LIMITS[1] != 0,
@@ -152,7 +140,7 @@ fn any_to_int<F: Layout, I: Integer>(
             return I::from_sign_and_magnitude(false, 0);
         }
         InvalidInteger::SaturateNanToMax if x.is_nan() => false,
-        _ => x.sign(),
+        _ => x.sign,
     };
     I::from_sign_and_magnitude(negative, I::LIMITS[usize::from(negative)])
 }

@@ -4,7 +4,7 @@ use super::convert::operand;
 use crate::format::{self, Layout, is_normal, unpack_normal};
 use crate::kernel::{Width, with_width};
 use crate::round::{Cut, Deliver};
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind};
 use crate::word::Word;
 use crate::{Accel, Env, Flags, Precision, Rounding, RuleSet};
 
@@ -29,9 +29,12 @@ fn round_any<F: Layout>(
     inexact: Flags,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
-    with_width!(K for F => match operand::<F, <K as Width>::Word>(a, env) {
-        Value::Finite(x) => round_finite(x, rounding, inexact, env),
-        special => F::deliver(special, Precision::Extended, env),
+    with_width!(K for F => {
+        let x = operand::<F, <K as Width>::Word>(a, env);
+        match x.kind {
+            Kind::Finite => round_finite(x.finite(), rounding, inexact, env),
+            _ => F::deliver(x, Precision::Extended, env),
+        }
     })
 }
 
@@ -44,10 +47,11 @@ fn round_finite<F: Layout, W: Word>(
 ) -> F {
     if x.exp < 0 {
         env.flags |= inexact;
-        let to_one = Cut::new(x.sig.shr_sticky(x.exp.unsigned_abs()), 1, x.sign, rounding).up;
+        let to_one =
+            Cut::new(x.sig.shr_sticky(x.exp.unsigned_abs()), 1, x.sign, rounding).kept != W::ZERO;
         return F::choose(
             to_one,
-            F::pack::<true>(x.sign, 0, 1 << (F::SHAPE.precision - 1), 0),
+            F::pack::<true>(x.sign, 0, 1 << (F::SHAPE.precision - 1), false),
             format::zero(x.sign),
         );
     }
@@ -55,16 +59,15 @@ fn round_finite<F: Layout, W: Word>(
     let cut = Cut::new(x.sig, integer_bits, x.sign, rounding);
     env.flags |= inexact.when(cut.inexact);
     // Only a format whose largest number has a fraction can carry out of its range.
-    if F::SHAPE.max_exp() < F::SHAPE.precision as i32
-        && x.exp == F::SHAPE.max_exp()
-        && cut.rounded() >> integer_bits != W::ZERO
+    if F::SHAPE.max_exp() < F::SHAPE.precision as i32 && x.exp == F::SHAPE.max_exp() && cut.carried
     {
         return F::deliver(
-            Value::Finite(Finite {
+            Finite {
                 exp: x.exp + 1,
                 sig: W::TOP,
                 ..x
-            }),
+            }
+            .into(),
             Precision::Extended,
             env,
         );

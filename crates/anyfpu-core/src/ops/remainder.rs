@@ -4,7 +4,7 @@ use crate::format::{Layout, is_subnormal, unpack};
 use crate::kernel::{self, Width, with_width};
 use crate::nan::{invalid, propagate};
 use crate::round::Deliver;
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind, Value};
 use crate::word::{Accumulator, Word};
 use crate::{Accel, Env, Flags, Precision, RuleSet};
 
@@ -29,12 +29,12 @@ pub fn remainder<A: Layout, B: Layout, D: Deliver>(
 ) -> Remainder<D> {
     with_width!(K for A, B, D => {
         let (x, y) = (unpack(a, env), unpack(b, env));
-        let (value, quotient) = match (x, y) {
-            (Value::Finite(x), Value::Finite(y)) => finite_remainder::<K>(x, y, nearest),
-            (Value::Nan(_), _) | (_, Value::Nan(_)) => (propagate(&[x.nan(), y.nan()], env), 0),
-            (Value::Infinity(_), _) => (invalid(Flags::REMAINDER_OF_INF, env), 0),
-            (_, Value::Zero(_)) => (invalid(Flags::REMAINDER_BY_ZERO, env), 0),
-            (Value::Zero(_), _) | (_, Value::Infinity(_)) => (x, 0),
+        let (value, quotient) = match (x.kind, y.kind) {
+            (Kind::Finite, Kind::Finite) => finite_remainder::<K>(x.finite(), y.finite(), nearest),
+            (Kind::Nan, _) | (_, Kind::Nan) => (propagate([x, y], env), 0),
+            (Kind::Infinity, _) => (invalid(Flags::REMAINDER_OF_INF, env), 0),
+            (_, Kind::Zero) => (invalid(Flags::REMAINDER_BY_ZERO, env), 0),
+            (Kind::Zero, _) | (_, Kind::Infinity) => (x, 0),
         };
         env.note_subnormal((is_subnormal(a) | is_subnormal(b)) && !value.is_nan());
         let value = D::deliver(value, Precision::Extended, env);
@@ -51,7 +51,7 @@ fn finite_remainder<K: Width>(
     let (dividend, divisor) = (a.sig >> K::SPARE, b.sig >> K::SPARE);
     // `rest` and `divisor` count units of the last place of whichever operand has the lesser exponent.
     let (quotient, rest, divisor) = match a.exp - b.exp {
-        ..-1 => return (Value::Finite(a), 0),
+        ..-1 => return (a.into(), 0),
         -1 => (0, dividend, divisor << 1),
         gap => {
             let (quotient, rest) = kernel::div_rem::<K>(dividend, divisor, gap as u32);

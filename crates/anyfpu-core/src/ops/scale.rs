@@ -4,7 +4,7 @@ use super::convert::{from_int, operand};
 use crate::format::{self, Layout};
 use crate::kernel::{Width, with_width};
 use crate::round::Deliver;
-use crate::value::{Finite, Value};
+use crate::value::{Finite, Kind, Value};
 use crate::word::Word;
 use crate::{Accel, Env, Flags, Precision, Rounding, RuleSet};
 
@@ -18,12 +18,13 @@ pub fn clamp(exp: i32) -> i32 {
 
 #[inline(always)]
 pub fn scaled<W: Word>(x: Value<W>, n: i32) -> Value<W> {
-    match x {
-        Value::Finite(x) => Value::Finite(Finite {
+    if x.kind == Kind::Finite {
+        Value {
             exp: clamp(x.exp.saturating_add(n)),
             ..x
-        }),
-        special => special,
+        }
+    } else {
+        x
     }
 }
 
@@ -34,14 +35,17 @@ pub fn scalb<F: Layout>(a: F, n: i32, env: &mut Env<impl RuleSet, impl Accel>) -
 
 #[inline]
 pub fn logb<F: Layout>(a: F, env: &mut Env<impl RuleSet, impl Accel>) -> F {
-    with_width!(K for F => match operand::<F, <K as Width>::Word>(a, env) {
-        Value::Finite(x) => from_int(x.exp, env),
-        Value::Zero(_) => {
-            env.flags |= Flags::DIVIDE_BY_ZERO;
-            format::infinity(true)
+    with_width!(K for F => {
+        let x = operand::<F, <K as Width>::Word>(a, env);
+        match x.kind {
+            Kind::Finite => from_int(x.exp, env),
+            Kind::Zero => {
+                env.flags |= Flags::DIVIDE_BY_ZERO;
+                format::infinity(true)
+            }
+            Kind::Infinity => format::infinity(false),
+            Kind::Nan => F::deliver(x, Precision::Extended, env),
         }
-        Value::Infinity(_) => format::infinity(false),
-        nan => F::deliver(nan, Precision::Extended, env),
     })
 }
 
@@ -62,21 +66,23 @@ pub fn next<F: Layout>(a: F, down: bool, env: &mut Env<impl RuleSet, impl Accel>
 
 #[inline(always)]
 fn nudge<W: Word>(x: Value<W>, down: bool) -> Value<W> {
-    match x {
-        Value::Zero(_) => Value::Finite(Finite {
+    match x.kind {
+        Kind::Zero => Finite {
             sign: down,
             exp: -FAR_EXP,
             sig: W::TOP,
-        }),
-        Value::Infinity(sign) if sign != down => Value::Finite(Finite {
-            sign,
+        }
+        .into(),
+        Kind::Infinity if x.sign != down => Finite {
+            sign: x.sign,
             exp: FAR_EXP,
             sig: W::TOP,
-        }),
-        Value::Finite(x) => Value::or_zero(
+        }
+        .into(),
+        Kind::Finite => Value::or_zero(
             Finite::normalised(x.sign, x.exp, x.sig.add_or_sub(W::ONE, x.sign != down)),
             x.sign,
         ),
-        Value::Infinity(_) | Value::Nan(_) => x,
+        Kind::Infinity | Kind::Nan => x,
     }
 }
