@@ -146,7 +146,7 @@ impl<W: Word> Cut<W> {
         };
         let (sum, carried) = sig.overflowing_add(increment);
         Self {
-            kept: sum >> spare,
+            kept: sum.shr_fixed(spare),
             carried,
             inexact: sig & spare_mask != W::ZERO,
         }
@@ -178,11 +178,10 @@ pub fn round_ordinary<F: Layout, W: Word>(
     precision: Precision,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<F> {
-    if is_reduced::<F>(precision) {
-        cold_path();
-        return None;
-    }
-    if !(F::SHAPE.min_exp()..F::SHAPE.max_exp()).contains(&x.exp) {
+    // One comparison serves both tests: under reduced precision, no exponent is in range.
+    let range =
+        (F::SHAPE.max_exp() - F::SHAPE.min_exp()) as u32 * u32::from(!is_reduced::<F>(precision));
+    if x.exp.wrapping_sub(F::SHAPE.min_exp()) as u32 >= range {
         cold_path();
         return None;
     }

@@ -67,14 +67,29 @@ pub trait Word:
         self.wrapping_add(self.masked(mask))
     }
 
+    /// `self >> shift`, for an amount known at compile time.
+    #[inline(always)]
+    fn shr_fixed(self, shift: u32) -> Self {
+        if Self::BITS < 128 || !(1..64).contains(&shift) {
+            return self >> shift;
+        }
+        // Seen through, this becomes x86's double shift, which AMD's CPUs run from microcode.
+        let (high, low) = u64::split(self.into());
+        Self::truncate(u64::join(
+            high >> shift,
+            host::opaque(high << (64 - shift)) | low >> shift,
+        ))
+    }
+
     /// Doubles `self` unless its top bit is set, and says whether it was.
     #[inline(always)]
     fn fill_top(self) -> (Self, bool) {
-        // An addition of a hidden copy is not turned into a double shift, which is slow on AMD.
+        // Seen through, the sum becomes a double shift too.
         let (high, low) = u64::split(self.into());
-        let copy = match Self::BITS {
-            128 => Self::truncate(u64::join(host::opaque(high), host::opaque(low))),
-            _ => self,
+        let copy = if Self::BITS == 128 {
+            Self::truncate(u64::join(host::opaque(high), host::opaque(low)))
+        } else {
+            self
         };
         let (doubled, was_set) = self.overflowing_add(copy);
         (Self::select(was_set, self, doubled), was_set)
@@ -102,6 +117,12 @@ pub trait Word:
 #[inline(always)]
 pub fn mask(condition: bool) -> u64 {
     host::opaque(u64::from(condition).wrapping_neg())
+}
+
+/// The high word of the product.
+#[inline(always)]
+pub fn mul_high(a: u64, b: u64) -> u64 {
+    a.mul_wide(b).0
 }
 
 macro_rules! word_basics {

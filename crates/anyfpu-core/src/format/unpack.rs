@@ -74,17 +74,32 @@ pub fn unpack_normal<F: Layout, W: Word>(x: F) -> Finite<W> {
     }
 }
 
+/// The fields of a finite `x` as a [`Finite`] whose top bit may be clear.
+///
+/// Normal and subnormal numbers take the same steps, since a mix of them is unpredictable.
+#[inline(always)]
+pub fn unpack_unnormalised<F: Layout, W: Word>(x: F) -> Finite<W> {
+    let at_zero = x.exp_field() == 0;
+    let implied = W::bit(F::SHAPE.style == Style::Interchange && !at_zero) << (W::BITS - 1);
+    let biased_exp = x.exp_field() + u32::from(F::SHAPE.style != Style::Motorola && at_zero);
+    Finite {
+        sign: x.sign_field(),
+        exp: biased_exp as i32 - F::SHAPE.max_exp(),
+        sig: aligned_sig::<F, W>(x) | implied,
+    }
+}
+
 /// The value of `x` as it stands, whatever the rules and modes.
 #[inline(always)]
 fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
     let (sign, sig) = (x.sign_field(), aligned_sig::<F, W>(x));
     if x.exp_field() != F::SHAPE.special_exp() {
-        // Normal and subnormal numbers take the same steps, since a mix of them is unpredictable.
-        let at_zero = x.exp_field() == 0;
-        let implied = W::bit(F::SHAPE.style == Style::Interchange && !at_zero) << (W::BITS - 1);
-        let biased_exp = x.exp_field() + u32::from(F::SHAPE.style != Style::Motorola && at_zero);
+        let Finite { exp, sig, .. } = unpack_unnormalised::<F, W>(x);
+        // Done here, without a branch, since an empty high word is common in a subnormal.
+        let skip_word = F::SHAPE.precision > 64 && sig.into() >> 64 == 0;
+        let sig = W::select(skip_word, sig << (W::BITS / 2), sig);
         Value::or_zero(
-            Finite::normalised(sign, biased_exp as i32 - F::SHAPE.max_exp(), sig | implied),
+            Finite::normalised(sign, exp - 64 * i32::from(skip_word), sig),
             sign,
         )
     } else if sig << 1 == W::ZERO {

@@ -1,9 +1,10 @@
 //! Division and remainders.
 
-use super::Width;
+use super::estimate::settle;
+use super::{Quad, Width};
 use crate::host::{div_wide, opaque};
 use crate::value::Finite;
-use crate::word::{Accumulator, Word, mask};
+use crate::word::{Accumulator, Word, mask, mul_high};
 
 /// `a / b`.
 #[inline(always)]
@@ -26,16 +27,36 @@ pub fn div<K: Width>(a: Finite<K::Word>, b: Finite<K::Word>) -> Finite<K::Word> 
         let guard = K::PRECISION == 64 && rest > divisor - rest;
         u64::join(quotient, u64::from(guard) << 63 | u64::from(rest != 0)).realign()
     } else {
-        let (high, rest, _) =
-            long_digit((a.sig.into() >> 2).doubled_if(mask(below)), 0, b.sig.into());
-        let (low, _, inexact) = long_digit(rest >> 1, 0, b.sig.into());
-        K::Word::truncate(u128::from(high) << 65 | u128::from(low) << 2 | u128::from(inexact))
+        K::Word::truncate(long_quotient(
+            (a.sig.into() >> 2).doubled_if(mask(below)),
+            b.sig.into(),
+        ))
     };
     Finite {
         sign: a.sign != b.sign,
         exp: a.exp - b.exp - i32::from(below),
         sig,
     }
+}
+
+/// The significand of a quadruple quotient. `dividend / divisor` is in [1/4, 1/2).
+#[inline(always)]
+fn long_quotient(dividend: u128, divisor: u128) -> u128 {
+    let (leading, trailing) = u64::split(divisor);
+    // Below `2^191 / divisor`, by less than 4: leaving out `trailing` adds less than 2.
+    let reciprocal = div_wide(u64::MAX >> 1, u64::MAX, leading).0 - 2;
+    // The first 63 bits, low by less than 7. So what they leave over is below 2^67.
+    let high = mul_high(u64::split(dividend).0 << 1, reciprocal);
+    let rest = dividend.wrapping_sub(
+        u128::from(high) * u128::from(leading) + u128::from(mul_high(high, trailing)),
+    );
+    // Sixty bits more, low by less than 6 or high by a fraction; adding 3 centres that.
+    let low = mul_high((rest >> 3) as u64, reciprocal) + 3;
+    let estimate = u64::join((high << 1).wrapping_add(low >> 59), low << 5);
+    settle(estimate, 7, Quad::PRECISION, |halves| {
+        // The difference is small, so the low bits of its terms are enough.
+        (dividend << 100).wrapping_sub(halves.wrapping_mul(divisor >> Quad::SPARE))
+    })
 }
 
 /// Divides `a * 2^gap` by `b`, both significands moved to the bottom of the word. Returns the low
@@ -64,19 +85,19 @@ pub fn div_rem<K: Width>(a: K::Word, b: K::Word, mut gap: u32) -> (u64, K::Word)
     while gap != 0 {
         let bits = gap.min(63);
         let digit;
-        (digit, rest, _) = long_digit(rest >> (64 - bits), (rest as u64) << bits, divisor);
+        (digit, rest) = long_digit(rest >> (64 - bits), (rest as u64) << bits, divisor);
         (quotient, gap) = (quotient << bits | digit, gap - bits);
     }
     (quotient, K::Word::truncate(rest >> K::SPARE))
 }
 
 /// Divides `dividend * 2^64 + next` by a `divisor` that has its top bit set and is over twice
-/// `dividend`. Returns the quotient, the remainder, and whether there is one.
+/// `dividend`.  Returns the quotient and the remainder.
 ///
 /// The divisor's high word gives a digit of at most 2^63. What its low word then takes away is below
 /// 2^127, and so below the divisor: one correction is enough.
 #[inline(always)]
-fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128, bool) {
+fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128) {
     let ((high, low), (leading, trailing)) = (u64::split(dividend), u64::split(divisor));
     let (digit, rest) = div_wide(high, low, leading);
     let (rest, too_high) =
@@ -84,6 +105,5 @@ fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128, bool) {
     (
         digit - u64::from(too_high),
         rest.wrapping_add(divisor.masked(mask(too_high))),
-        rest != 0,
     )
 }

@@ -5,6 +5,7 @@
 
 mod add;
 mod divide;
+mod estimate;
 mod multiply;
 mod root;
 

@@ -1,5 +1,7 @@
 //! Multiplication, alone and fused with an addition.
 
+use core::hint::cold_path;
+
 use super::add;
 use crate::value::Finite;
 use crate::word::Word;
@@ -78,5 +80,9 @@ fn mul_add_short<W: Word>(a: Finite<W>, b: Finite<W>, c: Finite<W>) -> Option<Fi
         (low_bits(sum, BELOW_GUARD) + margin) % (1 << BELOW_GUARD) > 2 * margin;
     // A much smaller product is shifted right, and a sticky bit is all that its tail adds.
     let tail_is_only_sticky = c.exp > product.exp + 1;
-    (is_clear_of_boundaries | product_is_exact | tail_is_only_sticky).then_some(sum)
+    if is_clear_of_boundaries {
+        return Some(sum);
+    }
+    cold_path();
+    (product_is_exact || tail_is_only_sticky).then_some(sum)
 }

@@ -4,11 +4,10 @@
 //! values, so the arithmetic is unsigned. The last is some bits better than rounding needs; only
 //! next to a rounding boundary does an exact square have to decide.
 
-use core::hint::cold_path;
-
 use super::Width;
+use super::estimate::settle;
 use crate::value::Finite;
-use crate::word::{Word, mask};
+use crate::word::{Word, mask, mul_high};
 
 const INTERVAL_BITS: u32 = 8;
 const INTERVALS: usize = 1 << INTERVAL_BITS;
@@ -17,68 +16,63 @@ const INTERVALS: usize = 1 << INTERVAL_BITS;
 ///
 /// A chord lies above the curve by at most `3/32 * INTERVALS^-2 = 2^-19.41` of its value. Each
 /// entry is lowered by `2^-19.35`, so interpolation errs low by between 2^-24 and 2^-19.3.
-static RECIPROCAL_ROOTS: [[u32; INTERVALS + 1]; 2] = {
-    let mut table = [[0; INTERVALS + 1]; 2];
+static RECIPROCAL_ROOTS: [u32; 2 * INTERVALS + 1] = {
+    let mut table = [0; 2 * INTERVALS + 1];
     let mut entry = 0;
-    while entry < 2 * (INTERVALS + 1) {
-        let (binade, index) = (entry / (INTERVALS + 1), entry % (INTERVALS + 1));
-        let exact = ((1 << (64 + INTERVAL_BITS)) / ((INTERVALS + index) << binade) as u128).isqrt();
-        table[binade][index] = (exact - exact / 668_000) as u32;
+    while entry < table.len() {
+        let x = (INTERVALS + entry % INTERVALS) << (entry / INTERVALS);
+        let exact = ((1 << (64 + INTERVAL_BITS)) / x as u128).isqrt();
+        table[entry] = (exact - exact / 668_000) as u32;
         entry += 1;
     }
     table
 };
 
-#[inline(always)]
-fn mul_high(a: u64, b: u64) -> u64 {
-    a.mul_wide(b).0
-}
-
 /// `2^64 / sqrt(x)` to 19.3 bits, from the significand and whether `x` is twice that.
 #[inline(always)]
 fn seed(sig: u64, doubled: bool) -> u64 {
-    let row = &RECIPROCAL_ROOTS[usize::from(doubled)];
-    let index = (sig >> (63 - INTERVAL_BITS)) as usize % INTERVALS;
+    let index =
+        (sig >> (63 - INTERVAL_BITS)) as usize % INTERVALS + INTERVALS * usize::from(doubled);
+    let (start, end) = (RECIPROCAL_ROOTS[index], RECIPROCAL_ROOTS[index + 1]);
     let along = u64::from((sig >> (31 - INTERVAL_BITS)) as u32);
-    (u64::from(row[index]) << 32) - u64::from(row[index] - row[index + 1]) * along
+    (u64::from(start) << 32) - u64::from(start - end) * along
 }
 
-/// `sqrt(x) * 2^127` and a power of two that bounds its error, from `x * 2^126` and the seed.
+/// `sqrt(x) * 2^127` and the logarithm of a bound on its error.
 #[inline(always)]
-fn estimate<K: Width>(x: u128, seed: u64) -> (u128, u128) {
+fn estimate<K: Width>(sig: u128, doubled: bool) -> (u128, u32) {
+    let doubling = mask(doubled);
+    // The low word of `x * 2^scale`.
+    let x = |scale: u32| ((sig >> (127 - scale)) as u64).doubled_if(doubling);
+    let seed = seed((sig >> 64) as u64, doubled);
+
     // Goldschmidt's step takes both to 38 bits. They stay low by over 2^-48, which dwarfs the
     // truncations. `root` is scaled by 2^62, `half_shortfall` and `reciprocal` by 2^64.
-    let root = mul_high((x >> 64) as u64, seed);
+    let root = mul_high(x(62), seed);
     let half_shortfall = ((1 << 62) - mul_high(root, seed)) << 1;
     let root = root + mul_high(root, half_shortfall);
     let reciprocal = seed + mul_high(seed, half_shortfall);
     if K::PRECISION <= 24 {
-        return (u128::from(root) << 65, 1 << (127 - 36));
+        return (u128::from(root) << 65, 127 - 36);
     }
 
     // Heron's step adds `(x - root^2) / (2 * root)`. With 40 bits after the point the residue is
     // below 2^46, so the low words of the terms are enough. `step` is scaled by 2^99.
     let root = root >> 22;
-    let residue = ((x >> 46) as u64).wrapping_sub(root.wrapping_mul(root));
+    let residue = x(80).wrapping_sub(root.wrapping_mul(root));
     let step = mul_high(residue << 18, reciprocal);
     if K::PRECISION <= 64 {
-        return (
-            u64::join((root << 23) + (step >> 36), step << 28),
-            1 << (127 - 73),
-        );
+        return (u64::join((root << 23) + (step >> 36), step << 28), 127 - 73);
     }
 
     // Once more, with 61 bits after the point. Newton's step first brings the reciprocal, now
     // scaled by 2^63, within 2^-60.4. The step is below 2^-60.9 and is scaled by 2^122.
     let root = (root << 21) + (step >> 38);
-    let residue = ((x >> 4) as u64).wrapping_sub(root.wrapping_mul(root));
+    let residue = x(122).wrapping_sub(root.wrapping_mul(root));
     let shortfall = (1 << 63) - mul_high(root << 2, reciprocal);
     let reciprocal = (reciprocal >> 1) + mul_high(reciprocal, shortfall);
     let step = mul_high(residue, reciprocal);
-    (
-        u64::join((root << 2) + (step >> 59), step << 5),
-        1 << (127 - 120),
-    )
+    (u64::join((root << 2) + (step >> 59), step << 5), 127 - 120)
 }
 
 /// The square root of the magnitude of `a`.
@@ -86,30 +80,12 @@ fn estimate<K: Width>(x: u128, seed: u64) -> (u128, u128) {
 pub fn sqrt<K: Width>(a: Finite<K::Word>) -> Finite<K::Word> {
     let doubled = a.exp & 1 != 0;
     let sig: u128 = a.sig.realign();
-    let x = (sig >> 1).doubled_if(mask(doubled));
-    let (estimate, error) = estimate::<K>(x, seed((sig >> 64) as u64, doubled));
-
-    // Boundaries are the multiples of half a last place.
-    let half_place = 1 << (127 - K::PRECISION);
-    let phase = ((estimate % half_place) >> error.ilog2()) as u64;
-    let phases = (half_place / error) as u64;
-    let root = if (phase + 1) % phases > 1 {
-        estimate | 1
-    } else {
-        cold_path();
-        // The difference of the squares is small, so their low words are enough.
-        let boundary = (estimate + error) / half_place;
-        let scaled_x = if K::PRECISION < 63 {
-            x >> (126 - 2 * K::PRECISION)
-        } else {
-            x << (2 * K::PRECISION - 126)
-        };
-        let side = scaled_x
-            .wrapping_sub(boundary.wrapping_mul(boundary))
-            .cast_signed()
-            .signum();
-        (boundary * half_place).wrapping_add_signed(side)
-    };
+    let (estimate, error_log) = estimate::<K>(sig, doubled);
+    let root = settle(estimate, error_log, K::PRECISION, |halves| {
+        // The difference of the squares is small, so their low bits are enough.
+        let square = (sig >> (128 - K::PRECISION)) << (K::PRECISION + 1) << u32::from(doubled);
+        square.wrapping_sub(halves.wrapping_mul(halves))
+    });
     Finite {
         sign: false,
         exp: a.exp >> 1,

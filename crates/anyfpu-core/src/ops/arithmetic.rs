@@ -108,11 +108,14 @@ pub fn sqrt<A: Layout, D: Deliver>(a: A, env: &mut Env<impl RuleSet, impl Accel>
         let x = unpack(a, env);
         let result = match x.kind {
             Finite | Infinity if x.sign => invalid(Flags::OUT_OF_DOMAIN, env),
-            Finite => kernel::sqrt::<K>(x.finite()).into(),
+            Finite => {
+                env.note_subnormal(is_subnormal(a));
+                return D::deliver_likely_ordinary(kernel::sqrt::<K>(x.finite()), env.precision, env);
+            }
             Zero | Infinity => x,
             Nan => propagate([x], env),
         };
-        finish(result, is_subnormal(a), env)
+        D::deliver(result, env.precision, env)
     })
 }
 

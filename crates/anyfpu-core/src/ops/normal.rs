@@ -6,12 +6,12 @@
 use core::hint::cold_path;
 
 use super::arithmetic::cancelled_sign;
-use crate::format::{self, Layout, is_normal, unpack_normal};
+use crate::format::{self, Layout, Style, is_normal, is_zero, unpack_normal, unpack_unnormalised};
 use crate::kernel::{self, Width, with_width};
 use crate::round::{Deliver, round_ordinary};
-use crate::value::Finite;
+use crate::value::{Finite, Value};
 use crate::word::Word;
-use crate::{Accel, Env, RuleSet};
+use crate::{Accel, Env, Float, RuleSet};
 
 #[inline(always)]
 fn admit(suitable: bool) -> Option<()> {
@@ -52,14 +52,31 @@ pub fn add<const FINISH: bool, F: Layout>(
     subtract: bool,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<F> {
-    admit(is_normal(a) && is_normal(b))?;
-    // Ordering the operands is cheaper while they are packed.
-    let (b, swap) = (
-        b.flip_sign_if(subtract),
-        a.magnitude_fields() < b.magnitude_fields(),
-    );
-    let (big, small) = (F::choose(swap, b, a), F::choose(swap, a, b));
+    let b = b.flip_sign_if(subtract);
+    if !(is_normal(a) && is_normal(b)) {
+        let is_plain = F::SHAPE.style == Style::Interchange && env.subnormals_are_plain();
+        admit(FINISH && is_plain && a.is_finite() && b.is_finite() && !(is_zero(a) && is_zero(b)))?;
+        return Some(env.aside(|env| add_unnormalised(a, b, env)));
+    }
+    let (big, small) = by_magnitude(a, b);
     with_width!(K for F => round_sum::<FINISH, F, _>(kernel::add_ordered::<<K as Width>::Word>(unpack_normal(big), unpack_normal(small)), env))
+}
+
+/// The larger first. Ordering numbers is cheaper while they are packed.
+#[inline(always)]
+fn by_magnitude<F: Layout>(a: F, b: F) -> (F, F) {
+    let swap = a.magnitude_fields() < b.magnitude_fields();
+    (F::choose(swap, b, a), F::choose(swap, a, b))
+}
+
+/// Addition needs no normalised operands, so plain subnormals and a single zero skip that step.
+#[inline(never)]
+fn add_unnormalised<F: Layout>(a: F, b: F, env: &mut Env<impl RuleSet, impl Accel>) -> F {
+    let (big, small) = by_magnitude(a, b);
+    with_width!(K for F => {
+        let sum = kernel::add_ordered::<<K as Width>::Word>(unpack_unnormalised(big), unpack_unnormalised(small));
+        F::deliver(Value::or_zero(sum, cancelled_sign(env)), env.precision, env)
+    })
 }
 
 #[inline(always)]
