@@ -1,6 +1,7 @@
 //! The tasks behind `cargo xtask`, and what they share.
 
 pub mod bench;
+pub mod bochs;
 pub mod conform;
 pub mod cross;
 pub mod guests;

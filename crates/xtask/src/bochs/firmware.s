@@ -20,7 +20,6 @@
         .set MAPS,       0x10000000
         .set DISK,       0x1f0          # The first ATA channel's registers.
         .set CONSOLE,    0xe9           # Bochs copies this port to its standard output.
-        .set POWER,      0x8900
 
 boot:
         .code16
@@ -107,6 +106,15 @@ long_mode:
         lea rsi, [rip + process_stack]
         mov ecx, process_stack_end - process_stack
         rep movsb
+        mov eax, 3                      # AT_PHDR
+        stosq
+        mov rax, [rbx + 32]
+        add rax, LOAD_BASE
+        stosq
+        mov eax, 5                      # AT_PHNUM. The zeros that follow end the vector.
+        stosq
+        movzx eax, word ptr [rbx + 56]
+        stosq
         mov rax, [rbx + 24]             # e_entry
         add rax, LOAD_BASE
         jmp rax
@@ -139,11 +147,14 @@ dispatch:
         on 10, succeed                  # mprotect
         on 11, succeed                  # munmap
         on 12, brk
+        on 13, succeed                  # rt_sigaction
+        on 56, clone
         on 158, set_thread_pointer      # arch_prctl
+        on 202, succeed                 # futex: only ever a wake
         on 228, clock_gettime
         on 231, exit_group
+        on 234, stop                    # tgkill, from abort
         on 318, getrandom
-        on 13, succeed                  # rt_sigaction
         mov rax, -38                    # ENOSYS
         ret
 
@@ -192,22 +203,23 @@ getrandom:
         mov rax, rsi
         ret
 
+# Told to try again later, the test harness does without a new thread.
+clone:
+        mov rax, -11                    # EAGAIN
+        ret
+
 exit_group:
         test edi, edi
-        jnz 1f
+        jnz stop
         lea rsi, [rip + success]
-        mov edx, power_off - success
+        mov edx, success_end - success
         call write
-1:      lea rsi, [rip + power_off]
-        mov ecx, 8
-        mov dx, POWER
-        rep outsb
-        hlt
+stop:
+        ud2
 
 success:
-        .ascii "\nThe program exited with status 0.\n"
-power_off:
-        .ascii "Shutdown"
+        .ascii "The program exited with status 0.\n"
+success_end:
 
         .balign 8
 gdt:
@@ -228,7 +240,6 @@ process_stack:
         .include "arguments.s"          # argc, argv and envp, made with `string`.
         .quad 6, 0x1000                 # AT_PAGESZ
         .quad 25, ROM              # AT_RANDOM
-        .quad 0, 0
 process_stack_end:
 
         .subsection 2

@@ -1,7 +1,9 @@
 //! `cargo xtask conform`: one module for each outside reference.
 
+mod emulated;
 mod fpa;
 mod run;
+mod testfloat;
 
 use crate::suite::{Depth, Suite};
 
@@ -11,6 +13,9 @@ pub type Run = fn(&xshell::Shell, Depth) -> anyhow::Result<()>;
 /// Every suite, in the order in which they run.
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
+    Suite { name: "testfloat", about: "The core against Berkeley SoftFloat, on TestFloat's cases", run: testfloat::run },
+    Suite { name: "aarch64", about: "The core's tests on AArch64, under QEMU", run: emulated::aarch64 },
+    Suite { name: "avx512", about: "The core's AVX-512 path, on this CPU or under Bochs", run: emulated::avx512 },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },

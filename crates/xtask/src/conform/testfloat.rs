@@ -1,0 +1,35 @@
+//! The core against Berkeley SoftFloat, on Berkeley TestFloat's cases.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::suite::Depth;
+use crate::{references, workspace};
+
+/// Level 2 has up to 10^13 cases for a fused multiply-add, which would take years.
+const LEVEL_2_LIMIT: &str = "2000000000";
+
+pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
+    let driver = workspace::peer(sh, "testfloat")?;
+    let options: &[&str] = match depth {
+        Depth::Quick => &[],
+        Depth::Full => &["--level", "2", "--limit", LEVEL_2_LIMIT],
+    };
+    let mut commands = Vec::new();
+    for rules in ["8086-SSE", "ARM-VFPv2"] {
+        let library = references::berkeley(rules)?.join("berkeley.so");
+        commands.push(Command::from(cmd!(
+            sh,
+            "{driver} {rules} {library} {options...}"
+        )));
+    }
+    let runs: Vec<_> = commands.iter_mut().map(Command::spawn).collect();
+    let mut agree = true;
+    for run in runs {
+        agree &= run?.wait()?.success();
+    }
+    ensure!(agree, "the core and SoftFloat differ");
+    Ok(())
+}
