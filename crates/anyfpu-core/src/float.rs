@@ -6,8 +6,8 @@ use crate::format::{self, Layout};
 use crate::ops::{arithmetic, compare, convert, integral, remainder, scale};
 use crate::quick::or_general;
 use crate::{
-    Accel, Class, Destination, Env, Flags, Integer, MinMaxNan, Precision, Remainder, Rounding,
-    RuleSet,
+    Accel, Class, Destination, Env, F32, F64, Flags, Integer, MinMaxNan, Portable, Precision,
+    Remainder, Rounding, RuleSet, rules,
 };
 
 /// The operations of IEEE 754, on every format.
@@ -51,6 +51,30 @@ pub trait Float: Layout {
             biased_exp,
             raw & ((1 << sig_bits) - 1),
         )
+    }
+
+    /// The nearest value to a native `f32`. Flags are dropped, and a NaN turns quiet.
+    #[inline]
+    fn from_f32(value: f32) -> Self {
+        F32::from(value).convert(&mut casting())
+    }
+
+    /// The nearest value to a native `f64`. Flags are dropped, and a NaN turns quiet.
+    #[inline]
+    fn from_f64(value: f64) -> Self {
+        F64::from(value).convert(&mut casting())
+    }
+
+    /// The nearest native `f32`. Flags are dropped, and a NaN turns quiet.
+    #[inline]
+    fn to_f32(self) -> f32 {
+        self.convert::<F32>(&mut casting()).into()
+    }
+
+    /// The nearest native `f64`. Flags are dropped, and a NaN turns quiet.
+    #[inline]
+    fn to_f64(self) -> f64 {
+        self.convert::<F64>(&mut casting()).into()
     }
 
     /// `self + other`.
@@ -389,3 +413,9 @@ pub trait Float: Layout {
 }
 
 impl<F: Layout> Float for F {}
+
+/// An environment that keeps NaN payloads and takes every encoding at its value.
+#[inline(always)]
+fn casting() -> Env<rules::Arm, Portable> {
+    Env::with_accel(rules::Arm, Portable)
+}

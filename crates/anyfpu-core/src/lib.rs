@@ -36,7 +36,7 @@ pub use env::{Env, Modes, Precision, Rounding};
 pub use flags::Flags;
 pub use float::Float;
 pub use format::{BF16, Class, F16, F32, F64, F80, F80M, F128, Interchange};
-pub use host::{Accel, Path, Portable};
+pub use host::{Accel, Path, Portable, Shielded};
 pub use ops::{Integer, MinMaxNan, Remainder};
 pub use round::Destination;
 pub use rules::{RuleSet, Rules};

@@ -3,6 +3,7 @@
 use core::fmt;
 use core::hint::select_unpredictable;
 
+use super::debug::debug;
 use super::{Layout, Shape, Style};
 
 const INTEGER_BIT: u64 = 1 << 63;
@@ -12,6 +13,15 @@ macro_rules! extended_formats {
         $(#[$doc])*
         ///
         /// Its operations are those of [`Float`](crate::Float). `==` compares bits.
+        ///
+        /// ```
+        #[doc = concat!("use anyfpu_core::{Float, ", stringify!($name), "};")]
+        ///
+        #[doc = concat!("let rate = ", stringify!($name), "::from_be_bytes([0x40, 0x0E, 0xAC, 0x44, 0, 0, 0, 0, 0, 0]);")]
+        /// assert_eq!(rate.to_f64(), 44100.0);
+        /// assert_eq!(rate.to_le_bytes(), [0, 0, 0, 0, 0, 0, 0x44, 0xAC, 0x0E, 0x40]);
+        #[doc = concat!("assert_eq!(", stringify!($name), "::from_le_bytes(rate.to_le_bytes()).to_be_bytes()[..2], [0x40, 0x0E]);")]
+        /// ```
         #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
         #[repr(C)]
         pub struct $name {
@@ -50,6 +60,32 @@ macro_rules! extended_formats {
             #[inline(always)]
             pub const fn to_bits(self) -> u128 {
                 (self.sign_exp as u128) << 64 | self.sig as u128
+            }
+
+            /// The value stored in these bytes, least significant first, as on the x87.
+            #[inline]
+            pub const fn from_le_bytes([sig @ .., low, high]: [u8; 10]) -> Self {
+                Self::new(u16::from_le_bytes([low, high]), u64::from_le_bytes(sig))
+            }
+
+            /// The value stored in these bytes, most significant first, as in SANE and AIFF.
+            #[inline]
+            pub const fn from_be_bytes([high, low, sig @ ..]: [u8; 10]) -> Self {
+                Self::new(u16::from_be_bytes([high, low]), u64::from_be_bytes(sig))
+            }
+
+            /// The encoding, least significant byte first.
+            #[inline]
+            pub const fn to_le_bytes(self) -> [u8; 10] {
+                let [bytes @ .., _, _, _, _, _, _] = self.to_bits().to_le_bytes();
+                bytes
+            }
+
+            /// The encoding, most significant byte first.
+            #[inline]
+            pub const fn to_be_bytes(self) -> [u8; 10] {
+                let [_, _, _, _, _, _, bytes @ ..] = self.to_bits().to_be_bytes();
+                bytes
             }
         }
 
@@ -106,7 +142,7 @@ macro_rules! extended_formats {
 
         impl fmt::Debug for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}({:04x}:{:016x})", stringify!($name), self.sign_exp, self.sig)
+                debug(stringify!($name), *self, f)
             }
         }
     )*};

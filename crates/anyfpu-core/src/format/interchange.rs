@@ -3,6 +3,7 @@
 use core::fmt;
 use core::hint::select_unpredictable;
 
+use super::debug::debug;
 use super::{Layout, Shape, Style};
 use crate::host::opaque;
 
@@ -145,6 +146,15 @@ macro_rules! interchange_formats {
         $(#[$doc])*
         ///
         /// Its operations are those of [`Float`](crate::Float). `==` compares bits.
+        ///
+        /// ```
+        #[doc = concat!("use anyfpu_core::{Env, Float, ", stringify!($name), ", rules};")]
+        ///
+        #[doc = concat!("let x = ", stringify!($name), "::from_f64(1.5);")]
+        /// let square = x.mul(x, &mut Env::new(rules::RiscV));
+        /// assert_eq!(square.to_f64(), 2.25);
+        #[doc = concat!("assert_eq!(", stringify!($name), "::from_be_bytes(square.to_be_bytes()), square);")]
+        /// ```
         #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
         #[repr(transparent)]
         pub struct $name($bits);
@@ -172,6 +182,30 @@ macro_rules! interchange_formats {
             pub const fn to_bits(self) -> $bits {
                 self.0
             }
+
+            /// The value stored in these bytes, least significant first.
+            #[inline]
+            pub const fn from_le_bytes(bytes: [u8; size_of::<$bits>()]) -> Self {
+                Self(<$bits>::from_le_bytes(bytes))
+            }
+
+            /// The value stored in these bytes, most significant first.
+            #[inline]
+            pub const fn from_be_bytes(bytes: [u8; size_of::<$bits>()]) -> Self {
+                Self(<$bits>::from_be_bytes(bytes))
+            }
+
+            /// The encoding, least significant byte first.
+            #[inline]
+            pub const fn to_le_bytes(self) -> [u8; size_of::<$bits>()] {
+                self.0.to_le_bytes()
+            }
+
+            /// The encoding, most significant byte first.
+            #[inline]
+            pub const fn to_be_bytes(self) -> [u8; size_of::<$bits>()] {
+                self.0.to_be_bytes()
+            }
         }
 
         impl Interchange for $name {
@@ -191,7 +225,7 @@ macro_rules! interchange_formats {
 
         impl fmt::Debug for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}({:02$x})", stringify!($name), self.0, <$bits>::BITS as usize / 4)
+                debug(stringify!($name), *self, f)
             }
         }
     )*};

@@ -1,5 +1,6 @@
 //! How numbers are stored.
 
+mod debug;
 mod extended;
 mod interchange;
 mod unpack;

@@ -91,7 +91,7 @@ pub fn unpack_unnormalised<F: Layout, W: Word>(x: F) -> Finite<W> {
 
 /// The value of `x` as it stands, whatever the rules and modes.
 #[inline(always)]
-fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
+pub(super) fn face_value<F: Layout, W: Word>(x: F) -> Value<W> {
     let (sign, sig) = (x.sign_field(), aligned_sig::<F, W>(x));
     if x.exp_field() != F::SHAPE.special_exp() {
         let Finite { exp, sig, .. } = unpack_unnormalised::<F, W>(x);

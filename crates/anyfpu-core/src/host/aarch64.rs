@@ -17,19 +17,37 @@ impl Kind {
         true
     }
 
-    pub fn name(self) -> &'static str {
-        "fma"
-    }
+    pub fn name(self) -> &'static str { "fma" }
+
+pub fn can_embed_rounding(self) -> bool { false }
 }
 
-// `core` has no stable square root or fused multiply-add.
+/// No instruction ignores the modes.
+pub type Embedded = Kind;
+pub const EMBEDDED: Option<Embedded> = None;
+
+pub fn modes_are_quick_to_read() -> bool { true }
+
+/// Whether the modes are the default, and inexact is already raised.
+#[inline(always)]
+pub fn use_leaves_no_trace() -> bool {
+    const IXC: u64 = 1 << 4;
+    let (control, status): (u64, u64);
+    // SAFETY: both registers can be read from user mode.
+    unsafe {
+        asm!("mrs {}, fpcr", "mrs {}, fpsr", out(reg) control, out(reg) status, options(nomem, nostack, preserves_flags));
+    }
+    control == 0 && status & IXC != 0
+}
+
+// Not `pure`, so that the compiler cannot move one ahead of a look at the modes.
 macro_rules! instruction {
     ($op:literal $size:literal: $($operand:ident),+) => {{
         let result;
         // SAFETY: the target has floating point, and the instruction touches only registers.
         unsafe {
             asm!(concat!($op, " {result:", $size, "}", $(", {", stringify!($operand), ":", $size, "}"),+),
-                result = lateout(vreg) result, $($operand = in(vreg) $operand,)+ options(pure, nomem, nostack));
+                result = lateout(vreg) result, $($operand = in(vreg) $operand,)+ options(nomem, nostack));
         }
         result
     }};
@@ -40,19 +58,19 @@ macro_rules! units {
         impl Unit<$float> for Kind {
             #[inline(always)]
             fn add(self, a: $float, b: $float) -> $float {
-                a + b
+                instruction!("fadd" $size: a, b)
             }
             #[inline(always)]
             fn sub(self, a: $float, b: $float) -> $float {
-                a - b
+                instruction!("fsub" $size: a, b)
             }
             #[inline(always)]
             fn mul(self, a: $float, b: $float) -> $float {
-                a * b
+                instruction!("fmul" $size: a, b)
             }
             #[inline(always)]
             fn div(self, a: $float, b: $float) -> $float {
-                a / b
+                instruction!("fdiv" $size: a, b)
             }
             #[inline(always)]
             fn sqrt(self, a: $float) -> $float {

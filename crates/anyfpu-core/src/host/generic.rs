@@ -14,10 +14,17 @@ impl Kind {
         match self {}
     }
 
-    pub fn name(self) -> &'static str {
-        match self {}
-    }
+    pub fn name(self) -> &'static str { match self {} }
+
+pub fn can_embed_rounding(self) -> bool { match self {} }
 }
+
+pub type Embedded = Kind;
+pub const EMBEDDED: Option<Embedded> = None;
+
+pub fn modes_are_quick_to_read() -> bool { false }
+
+pub fn use_leaves_no_trace() -> bool { false }
 
 macro_rules! unreachable_methods {
     ($($name:ident($($operand:ident),+)),*) => {$(

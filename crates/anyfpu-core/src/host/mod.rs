@@ -6,7 +6,11 @@
 //! number anywhere into that computation are declined.
 #![allow(unsafe_code)]
 
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
+mod integer;
 mod path;
+mod scalar;
+mod shielded;
 mod unit;
 
 cfg_select! {
@@ -16,16 +20,15 @@ cfg_select! {
     }
     all(target_arch = "aarch64", target_feature = "neon", not(miri)) => {
         mod aarch64;
-mod integer;
         use aarch64 as arch;
     }
     _ => {
         mod generic;
-mod integer;
         use generic as arch;
     }
 }
 
 pub use arch::{div_wide, leading_zeros, opaque};
 pub use path::{Accel, Path, Portable};
-pub use unit::{add, div, mul, mul_add, preload, serves, sqrt};
+pub use scalar::{add, div, mul, mul_add, preload, serves, sqrt};
+pub use shielded::Shielded;

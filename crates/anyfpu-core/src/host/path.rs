@@ -2,9 +2,10 @@
 
 use core::fmt;
 
-use super::arch::{self, Kind};
+use super::arch::{self, Embedded, Kind};
 
-/// Which host instructions an [`Env`](crate::Env) may use: a [`Path`], or [`Portable`].
+/// Which host instructions an [`Env`](crate::Env) may use: a [`Path`],
+/// [`Shielded`](super::Shielded) or [`Portable`].
 ///
 /// The choice is a type and not a Cargo feature, so that one crate's choice cannot leak into
 /// another's build.
@@ -18,14 +19,27 @@ pub trait Choice: Copy {
     #[doc(hidden)]
     const USES_HOST_FPU: bool;
 
+    /// Whether the host's modes may be anything, and its flags must be left alone.
     #[doc(hidden)]
-    fn path(self) -> Path;
+    const IS_SHIELDED: bool = false;
+
+    /// A unit that neither reads nor writes the host's modes and flags, if that matters.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn embedded(self) -> Option<Embedded> {
+        None
+    }
+
+    /// A unit that may be used right now. Finding out may be slow, and is then only done for an
+    /// operation that is `costly` without one.
+    #[doc(hidden)]
+    fn unit(self, costly: bool) -> Option<Kind>;
 }
 
 /// A way to compute that this CPU supports. All give the same bits and flags.
 ///
-/// Like all Rust code, the `fma` path assumes that the thread has the default floating-point
-/// environment.
+/// Like all Rust code, it assumes that the thread has the default floating-point environment. Code
+/// that is called from C should use [`Shielded`](super::Shielded).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Path(Option<Kind>);
 
@@ -74,8 +88,8 @@ impl Choice for Path {
     const USES_HOST_FPU: bool = !arch::KINDS.is_empty();
 
     #[inline(always)]
-    fn path(self) -> Path {
-        self
+    fn unit(self, _: bool) -> Option<Kind> {
+        self.0
     }
 }
 
@@ -87,7 +101,7 @@ impl Choice for Portable {
     const USES_HOST_FPU: bool = false;
 
     #[inline(always)]
-    fn path(self) -> Path {
-        Path::INTEGER
+    fn unit(self, _: bool) -> Option<Kind> {
+        None
     }
 }

@@ -4,8 +4,8 @@
 //! it is `pure`, so the compiler cannot move it ahead of that test.
 
 use core::arch::asm;
-use core::arch::x86_64::__m128i;
-use core::mem::transmute;
+use core::arch::x86_64::{__cpuid, __m128i};
+use core::mem::{MaybeUninit, transmute};
 
 use super::unit::{Band, Error, Native, Unit, fused_residue, sum_residue};
 use crate::word::Word;
@@ -34,9 +34,35 @@ impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Avx512 => "avx512",
-            Self::Fma => "fma",
-        }
-    }
+            Self::Fma => "fma", } }
+
+pub fn can_embed_rounding(self) -> bool { self == Self::Avx512 }
+}
+
+/// AVX-512 with rounding embedded in every instruction, which then neither traps nor raises. Only
+/// flushing still applies, and no operand or step is tiny. Used only on a CPU that has it.
+#[derive(Clone, Copy)]
+pub struct Embedded;
+
+pub const EMBEDDED: Option<Embedded> = Some(Embedded);
+
+/// AMD's CPUs take about twenty cycles to read MXCSR.
+pub fn modes_are_quick_to_read() -> bool {
+    __cpuid(0).ebx == u32::from_le_bytes(*b"Genu")
+}
+
+/// Whether the modes are the default, and inexact is already raised.
+#[inline(always)]
+pub fn use_leaves_no_trace() -> bool {
+    const OTHER_FLAGS: u32 = 0x1F;
+    const ALL_MASKED_AND_INEXACT: u32 = 0x1FA0;
+    let mut mxcsr = MaybeUninit::<u32>::uninit();
+    // SAFETY: the instruction writes four bytes to the address, which initialises the variable.
+    let mxcsr = unsafe {
+        asm!("stmxcsr [{}]", in(reg) mxcsr.as_mut_ptr(), options(nostack, preserves_flags));
+        mxcsr.assume_init()
+    };
+    mxcsr & !OTHER_FLAGS == ALL_MASKED_AND_INEXACT
 }
 
 /// `$op(a, b)` into a new register, or `$op(accumulator, a, b)` in place.
@@ -74,37 +100,43 @@ fn vector<W: Word>([low, high]: [W; 2]) -> __m128i {
     unsafe { transmute(high.into() << W::BITS | low.into()) }
 }
 
+macro_rules! arithmetic {
+    ($float:ty, $size:literal $(, $rounding:literal)?) => {
+        #[inline(always)]
+        fn add(self, a: $float, b: $float) -> $float {
+            instruction!("vadds" $size $($rounding)?: a, b)
+        }
+        #[inline(always)]
+        fn sub(self, a: $float, b: $float) -> $float {
+            instruction!("vsubs" $size $($rounding)?: a, b)
+        }
+        #[inline(always)]
+        fn mul(self, a: $float, b: $float) -> $float {
+            instruction!("vmuls" $size $($rounding)?: a, b)
+        }
+        #[inline(always)]
+        fn div(self, a: $float, b: $float) -> $float {
+            instruction!("vdivs" $size $($rounding)?: a, b)
+        }
+        #[inline(always)]
+        fn sqrt(self, a: $float) -> $float {
+            instruction!("vsqrts" $size $($rounding)?: a, a)
+        }
+        #[inline(always)]
+        fn mul_add(self, a: $float, b: $float, c: $float) -> $float {
+            instruction!("vfmadd231s" $size $($rounding)?: c, a, b)
+        }
+        #[inline(always)]
+        fn sub_product(self, c: $float, a: $float, b: $float) -> $float {
+            instruction!("vfnmadd231s" $size $($rounding)?: c, a, b)
+        }
+    };
+}
+
 macro_rules! units {
     ($($float:ty: $size:literal, $pair:literal, $lane:literal;)*) => {$(
         impl Unit<$float> for Kind {
-            #[inline(always)]
-            fn add(self, a: $float, b: $float) -> $float {
-                instruction!("vadds" $size: a, b)
-            }
-            #[inline(always)]
-            fn sub(self, a: $float, b: $float) -> $float {
-                instruction!("vsubs" $size: a, b)
-            }
-            #[inline(always)]
-            fn mul(self, a: $float, b: $float) -> $float {
-                instruction!("vmuls" $size: a, b)
-            }
-            #[inline(always)]
-            fn div(self, a: $float, b: $float) -> $float {
-                instruction!("vdivs" $size: a, b)
-            }
-            #[inline(always)]
-            fn sqrt(self, a: $float) -> $float {
-                instruction!("vsqrts" $size: a, a)
-            }
-            #[inline(always)]
-            fn mul_add(self, a: $float, b: $float, c: $float) -> $float {
-                instruction!("vfmadd231s" $size: c, a, b)
-            }
-            #[inline(always)]
-            fn sub_product(self, c: $float, a: $float, b: $float) -> $float {
-                instruction!("vfnmadd231s" $size: c, a, b)
-            }
+            arithmetic!($float, $size);
 
             // In one vector: moving the numbers to integer registers costs more than the test.
             #[inline(always)]
@@ -133,21 +165,35 @@ macro_rules! units {
                 false
             }
 
-            // Embedded rounding takes two instructions, where the residue takes five or seven.
             #[inline(always)]
             fn sum_error(self, a: $float, b: $float, sum: $float) -> Error<$float> {
-                if self == Self::Fma {
-                    return sum_residue(self, a, b, sum);
+                match self {
+                    Self::Avx512 => Embedded.sum_error(a, b, sum),
+                    Self::Fma => sum_residue(self, a, b, sum),
                 }
+            }
+
+            #[inline(always)]
+            fn fused_error(self, a: $float, b: $float, c: $float, fused: $float) -> Error<$float> {
+                match self {
+                    Self::Avx512 => Embedded.fused_error(a, b, c, fused),
+                    Self::Fma => fused_residue(self, a, b, c, fused),
+                }
+            }
+        }
+
+        impl Unit<$float> for Embedded {
+            arithmetic!($float, $size, ", {{rn-sae}}");
+
+            // Rounding both ways takes two instructions, where the residue takes five or seven.
+            #[inline(always)]
+            fn sum_error(self, a: $float, b: $float, sum: $float) -> Error<$float> {
                 let down = instruction!("vadds" $size ", {{rd-sae}}": a, b);
                 bracketed(sum, down, instruction!("vadds" $size ", {{ru-sae}}": a, b))
             }
 
             #[inline(always)]
             fn fused_error(self, a: $float, b: $float, c: $float, fused: $float) -> Error<$float> {
-                if self == Self::Fma {
-                    return fused_residue(self, a, b, c, fused);
-                }
                 let down = instruction!("vfmadd231s" $size ", {{rd-sae}}": c, a, b);
                 bracketed(fused, down, instruction!("vfmadd231s" $size ", {{ru-sae}}": c, a, b))
             }

@@ -1,0 +1,120 @@
+//! Host paths for callers that may have changed the host's floating-point environment.
+
+use core::fmt;
+use core::sync::atomic::{AtomicU8, Ordering};
+
+use super::arch::{self, Embedded, Kind};
+use super::path::{Choice, Path};
+
+/// A [`Path`] made safe under any host rounding mode, flushing or unmasked trap. It also leaves the
+/// host's flags as they are. Use it in code that C or generated code calls.
+///
+/// AVX-512 can ignore the host's modes. Other units are used only after a look at those modes,
+/// which on AMD's CPUs takes longer than adding, multiplying or dividing in integers.
+///
+/// ```
+/// use anyfpu_core::{Env, F64, Float, Shielded, rules};
+///
+/// let mut env = Env::with_accel(rules::Arm, Shielded::fastest());
+/// assert_eq!(F64::from(6.25).sqrt(&mut env), F64::from(2.5));
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Shielded(Way);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+enum Way {
+    Integer = 1,
+    /// By a unit that ignores the host's modes.
+    Embedded,
+    /// After a look at the host's modes.
+    Checked,
+    /// The same, but only for the operations that repay a slow look.
+    CheckedIfCostly,
+}
+
+impl Shielded {
+    /// Integer instructions only.
+    pub const INTEGER: Self = Self(Way::Integer);
+
+    /// The fastest path. The CPU is asked once; later calls take one load.
+    #[inline(always)]
+    pub fn fastest() -> Self {
+        static FASTEST: AtomicU8 = AtomicU8::new(0);
+
+        #[cold]
+        fn detect() -> Shielded {
+            let fastest = Shielded::from(Path::fastest());
+            FASTEST.store(fastest.0 as u8, Ordering::Relaxed);
+            fastest
+        }
+
+        match FASTEST.load(Ordering::Relaxed) {
+            0 => detect(),
+            // SAFETY: only a `Way` is ever stored.
+            way => Self(unsafe { core::mem::transmute::<u8, Way>(way) }),
+        }
+    }
+
+    /// Every path that this CPU supports. Those that look at the host's modes do so for every
+    /// operation, however slow that is.
+    pub fn available() -> impl Iterator<Item = Self> {
+        Path::available().map(|path| match Self::from(path).0 {
+            Way::CheckedIfCostly => Self(Way::Checked),
+            way => Self(way),
+        })
+    }
+
+    /// The name of the [`Path`].
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Way::Integer => "integer",
+            Way::Embedded => "avx512",
+            Way::Checked | Way::CheckedIfCostly => "fma",
+        }
+    }
+}
+
+impl From<Path> for Shielded {
+    fn from(path: Path) -> Self {
+        Self(match path.kind() {
+            None => Way::Integer,
+            Some(kind) if kind.can_embed_rounding() => Way::Embedded,
+            Some(_) if arch::modes_are_quick_to_read() => Way::Checked,
+            Some(_) => Way::CheckedIfCostly,
+        })
+    }
+}
+
+impl Default for Shielded {
+    #[inline(always)]
+    fn default() -> Self {
+        Self::fastest()
+    }
+}
+
+impl fmt::Debug for Shielded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "shielded {}", self.name())
+    }
+}
+
+impl Choice for Shielded {
+    const USES_HOST_FPU: bool = Path::USES_HOST_FPU;
+    const IS_SHIELDED: bool = true;
+
+    #[inline(always)]
+    fn embedded(self) -> Option<Embedded> {
+        arch::EMBEDDED.filter(|_| self.0 == Way::Embedded)
+    }
+
+    #[inline(always)]
+    fn unit(self, costly: bool) -> Option<Kind> {
+        let looks = self.0 == Way::Checked || costly && self.0 == Way::CheckedIfCostly;
+        // Every kind includes the last.
+        arch::KINDS
+            .last()
+            .copied()
+            .filter(|_| looks && arch::use_leaves_no_trace())
+    }
+}

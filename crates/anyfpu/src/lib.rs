@@ -1,0 +1,19 @@
+//! Floating point for machines that have no FPU, or disagree about it.
+//!
+//! The root of this crate is exact IEEE 754 arithmetic: see [`Float`] for the operations, [`Env`]
+//! for modes and flags, and [`rules`] for what differs between chips. [`fpa`] is a whole FPU.
+//!
+//! ```
+//! use anyfpu::{Env, F80, Flags, Float, Precision, rules};
+//!
+//! // An x87 with its precision control set to 53 bits.
+//! let mut env = Env::new(rules::X87);
+//! env.precision = Precision::DoubleSignificand;
+//! let third = F80::ONE.div(F80::from_f64(3.0), &mut env);
+//! assert_eq!(third, F80::new(0x3FFD, 0xAAAA_AAAA_AAAA_A800));
+//! assert_eq!(env.take_flags(), Flags::INEXACT);
+//! ```
+#![no_std]
+
+pub use anyfpu_arm::fpa;
+pub use anyfpu_core::*;
