@@ -45,7 +45,6 @@ forms! {
     ReverseSubtractDouble "RSFD.";
     MultiplySingle "MUFS and FMLS.";
     MultiplyDouble "MUFD.";
-
     DivideSingle "DVFS and FDVS.";
     DivideDouble "DVFD and FDVD.";
     ReverseDivideSingle "RDFS and FRDS.";
@@ -97,11 +96,8 @@ impl Form {
             Op::Rsf => (ReverseSubtractSingle, ReverseSubtractDouble),
             Op::Muf => (MultiplySingle, MultiplyDouble),
             Op::Fml => (MultiplySingle, General),
-            Op::Dvf => (DivideSingle, DivideDouble),
-            Op::Rdf => (ReverseDivideSingle, ReverseDivideDouble),
-
-            Op::Fdv => (DivideSingle, DivideDouble),
-            Op::Frd => (ReverseDivideSingle, ReverseDivideDouble),
+            Op::Dvf | Op::Fdv => (DivideSingle, DivideDouble),
+            Op::Rdf | Op::Frd => (ReverseDivideSingle, ReverseDivideDouble),
             Op::Mvf => (MoveSingle, MoveDouble),
             Op::Mnf => (NegateSingle, NegateDouble),
             Op::Abs => (AbsSingle, AbsDouble),

@@ -45,7 +45,7 @@ impl Reg {
 
     /// The register `steps` further on, wrapping from F7 to F0 as LFM and SFM do.
     pub const fn plus(self, steps: usize) -> Self {
-        Self::new((self.index() + steps) as u32)
+        Self::new(self.index().wrapping_add(steps) as u32)
     }
 }
 

@@ -127,7 +127,10 @@ impl Fpa {
             let value = decode(value);
             fpu.registers.set(register, value.held_by(fpu.model));
         }
-        let result = Some(decode(values[8])).filter(|&value| value != Value::Empty);
+        let result = match decode(values[8]) {
+            Value::Empty => None,
+            value => Some(value.held_by(fpu.model)),
+        };
         fpu.trap = named(&TRAPS, trap).map(|exception| Trap { exception, result });
         // Whatever was out of range or out of place has been changed on the way in.
         match fpu
@@ -183,7 +186,7 @@ mod with_serde {
     use serde::de::{self, SeqAccess, Visitor};
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::{Formatter, Fpa, fmt};
+    use super::{Formatter, Fpa, RestoreError, fmt};
 
     impl Serialize for Fpa {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -211,16 +214,19 @@ mod with_serde {
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Fpa, A::Error> {
-            // One spare byte shows a state that is too long.
+            // The spare byte takes all the excess of a state that is too long.
             let mut bytes = [0; Fpa::SAVE_LEN + 1];
             let mut length = 0;
-            while length < bytes.len()
-                && let Some(byte) = sequence.next_element()?
-            {
-                bytes[length] = byte;
+            while let Some(byte) = sequence.next_element()? {
+                bytes[length.min(Fpa::SAVE_LEN)] = byte;
                 length += 1;
             }
-            self.visit_bytes(&bytes[..length])
+            Fpa::restore(&bytes[..length.min(bytes.len())]).map_err(|error| {
+                de::Error::custom(match error {
+                    RestoreError::WrongLength(_) => RestoreError::WrongLength(length),
+                    other => other,
+                })
+            })
         }
     }
 }

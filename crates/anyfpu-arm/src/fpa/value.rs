@@ -77,10 +77,13 @@ impl Value {
         }
     }
 
-    /// Whether this is a NaN.
+    /// Whether this is a NaN. Both models ignore the integer bit of an extended one.
     #[inline(always)]
     pub fn is_nan(self) -> bool {
-        with_number!(self, |x| x.is_nan(), false)
+        match self {
+            Self::X87(x) => !x.is_finite() && x.sig << 1 != 0,
+            _ => with_number!(self, |x| x.is_nan(), false),
+        }
     }
 
     /// The value in the format `F`, rounded to nearest. An empty register gives zero.

@@ -119,3 +119,17 @@ fn a_packed_transfer_writes_back_before_it_is_refused() {
     );
     assert_eq!(machine.arm.r[0], 12);
 }
+
+/// `floatx80_is_nan` in `softfloat-specialize` shifts the integer bit out.
+#[test]
+fn a_nan_with_no_integer_bit_is_a_nan() {
+    let mut machine = Machine::new(Model::Nwfpe);
+    machine.load(Op::Ldfe, [0xffff, 0x4000_0000, 0]);
+    let nan = machine.fpu.register(F0);
+    for (op, flags) in [(Op::Cmf, 0), (Op::Cmfe, INVALID)] {
+        assert_eq!(machine.result(op, 0, double(1.0), nan).1, flags);
+        assert_eq!(machine.arm.flags >> 28, 0b0011);
+    }
+    assert_eq!(machine.result(Op::Fix, Z, nan, nan).1, INVALID);
+    assert_eq!(machine.arm.r[0], 0x7fff_ffff);
+}

@@ -72,7 +72,8 @@ fn bad_bytes_get_an_error_that_names_the_cause() {
     };
     assert_eq!(changed(0, b'b'), RestoreError::NotASaveState);
     assert_eq!(changed(4, 2), RestoreError::UnknownVersion(2));
-    // The model, rounding, trap, system ID and FPCR; then formats, and a byte that a double lacks.
+    // The model, rounding, trap, system ID and FPCR; then formats, a byte that a double lacks, and
+    // the other model's format for the trap's result.
     for (offset, byte) in [
         (5, 2),
         (6, 6),
@@ -83,6 +84,7 @@ fn bad_bytes_get_an_error_that_names_the_cause() {
         (16, 4),
         (16, 5),
         (26, 1),
+        (104, 4),
     ] {
         assert_eq!(changed(offset, byte), RestoreError::Damaged(offset));
     }
@@ -124,7 +126,8 @@ fn serde_carries_the_same_bytes() {
     assert_eq!(json, serde_json::to_string(&version_1()).unwrap());
     assert_eq!(serde_json::from_str::<Fpa>(&json).unwrap(), fpu);
     let too_long = serde_json::to_string(&version_1().repeat(2)).unwrap();
-    assert!(serde_json::from_str::<Fpa>(&too_long).is_err());
+    let error = serde_json::from_str::<Fpa>(&too_long).unwrap_err();
+    assert!(error.to_string().contains("has 230 bytes"), "{error}");
     let error = serde_json::from_str::<Fpa>("[1, 2, 3]").unwrap_err();
     assert!(error.to_string().starts_with("not an FPA save state"));
 }

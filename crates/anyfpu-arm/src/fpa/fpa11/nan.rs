@@ -81,7 +81,8 @@ impl Nan {
     /// The result of MVF, MNF, ABS or STF, which signal only if the format changes.
     ///
     /// Old code saves registers with STFE and LDFE. So that a signalling NaN survives this, with NE
-    /// clear an extended NaN counts as the single or double that it stands for.
+    /// clear an extended NaN counts as the single or double that it stands for. As in the support
+    /// code, one whose payload lies wholly below that format then narrows to an infinity.
     pub fn copied(self, precision: Precision, context: Context) -> Computed<Slot> {
         let stands_for = match self.format {
             Precision::Extended if self.sig & STANDS_FOR_DOUBLE != 0 => Precision::Double,
