@@ -31,13 +31,13 @@ pub fn anyfpu(sh: &Shell) -> Result<PathBuf> {
     Ok(target_dir().join("release/anyfpu"))
 }
 
-/// Builds the program `package` of the `peers` workspace for release, and returns its path.
+/// Builds a `program` of the `peers` workspace for release, and returns its path.
 /// Its build script sees the variables set in `sh`.
-pub fn peer(sh: &Shell, package: &str) -> Result<PathBuf> {
+pub fn peer(sh: &Shell, program: &str) -> Result<PathBuf> {
     let _peers = sh.push_dir(root().join("peers"));
     let output = target_dir().join("peers");
-    cmd!(sh, "cargo build --release --package {package}")
+    cmd!(sh, "cargo build --release --bin {program}")
         .env("CARGO_TARGET_DIR", &output)
         .run()?;
-    Ok(output.join("release").join(package))
+    Ok(output.join("release").join(program))
 }

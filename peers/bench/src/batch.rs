@@ -1,6 +1,8 @@
 //! Arrays of operands and results that C and Rust loops share.
 
 use anyfpu_core::Rounding;
+use anyhow::Result;
+use libloading::Library;
 use testkit::Format;
 
 /// Too many for a branch predictor to learn.
@@ -69,15 +71,14 @@ pub struct Arrays {
 
 impl Arrays {
     pub fn new(format: Format, cases: &[[u128; 3]]) -> Self {
+        Self::with_widths(format.width(), format.width(), cases)
+    }
+
+    pub fn with_widths(operand: u32, result: u32, cases: &[[u128; 3]]) -> Self {
         Self {
-            operands: [0, 1, 2].map(|which| {
-                Array::new(
-                    format.width(),
-                    which + 1,
-                    cases.iter().map(|case| case[which]),
-                )
-            }),
-            results: Array::new(format.width(), 0, std::iter::empty()),
+            operands: [0, 1, 2]
+                .map(|which| Array::new(operand, which + 1, cases.iter().map(|case| case[which]))),
+            results: Array::new(result, 0, std::iter::empty()),
         }
     }
 
@@ -103,5 +104,20 @@ impl Arrays {
 
     pub fn results(&self) -> Vec<u128> {
         (0..COUNT).map(|index| self.results.get(index)).collect()
+    }
+}
+
+/// A shared library of timed loops.
+pub struct Loops(Library);
+
+impl Loops {
+    pub fn open(path: &std::path::Path) -> Result<Self> {
+        // SAFETY: the library is built from our own C, which has no initialisers.
+        Ok(Self(unsafe { Library::new(path) }?))
+    }
+
+    pub fn get(&self, name: &str) -> Result<Loop> {
+        // SAFETY: every `loop_` symbol is a `Loop`, and the library outlives the races.
+        Ok(*unsafe { self.0.get(format!("loop_{name}").as_bytes()) }?)
     }
 }

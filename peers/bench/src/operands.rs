@@ -1,9 +1,27 @@
 //! The kinds of operands that are timed.
 
+use std::ops::RangeInclusive;
+
 use testkit::{Format, Rng};
 
 use crate::batch::COUNT;
-use crate::cell::Operation;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Add,
+    Mul,
+    Div,
+    Sqrt,
+    Fma,
+}
+
+pub const OPERATIONS: [(Operation, &str); 5] = [
+    (Operation::Add, "add"),
+    (Operation::Mul, "mul"),
+    (Operation::Div, "div"),
+    (Operation::Sqrt, "sqrt"),
+    (Operation::Fma, "fma"),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operands {
@@ -21,17 +39,57 @@ pub enum Operands {
 }
 
 impl Operands {
+    pub const ALL: [(&str, Self); 5] = [
+        ("random", Self::Random),
+        ("mixed", Self::Mixed),
+        ("repeating", Self::Repeating),
+        ("one binade", Self::OneBinade),
+        ("subnormal", Self::Subnormal),
+    ];
+
     pub fn cases(self, format: Format, operation: Operation, seed: u64) -> Vec<[u128; 3]> {
         let mut source = Source {
             format,
             rng: Rng::new(seed),
         };
-        let distinct = if self == Self::Repeating { 32 } else { COUNT };
-        let cases: Vec<_> = (0..distinct)
-            .map(|_| source.case(self, operation))
-            .collect();
-        cases.into_iter().cycle().take(COUNT).collect()
+        let cases: Vec<_> = (0..COUNT).map(|_| source.case(self, operation)).collect();
+        if self == Self::Repeating {
+            repeating(&cases)
+        } else {
+            cases
+        }
     }
+}
+
+/// The first few cases over and over.
+pub fn repeating(cases: &[[u128; 3]]) -> Vec<[u128; 3]> {
+    cases[..32].iter().copied().cycle().take(COUNT).collect()
+}
+
+/// Normal numbers with random signs and significands.
+pub fn floats(format: Format, exponents: RangeInclusive<i32>, seed: u64) -> Vec<[u128; 3]> {
+    let mut source = Source {
+        format,
+        rng: Rng::new(seed),
+    };
+    (0..COUNT)
+        .map(|_| source.normals_in(exponents.clone()))
+        .collect()
+}
+
+/// Two's-complement integers with random signs, and random lengths of up to `bits`.
+pub fn integers(bits: u32, seed: u64) -> Vec<[u128; 3]> {
+    let mut rng = Rng::new(seed);
+    let mut integer = || {
+        let length = rng.range(1..=bits as i32) as u32;
+        let magnitude = rng.bits(length) | 1 << (length - 1);
+        if rng.bool() {
+            magnitude.wrapping_neg()
+        } else {
+            magnitude
+        }
+    };
+    (0..COUNT).map(|_| [integer(); 3]).collect()
 }
 
 struct Source {
@@ -65,8 +123,14 @@ impl Source {
     }
 
     fn normals(&mut self, spread: i32) -> [u128; 3] {
+        // Products and quotients stay in range.
+        let spread = spread.min(self.format.bias() / 2 - 1);
+        self.normals_in(-spread..=spread)
+    }
+
+    fn normals_in(&mut self, exponents: RangeInclusive<i32>) -> [u128; 3] {
         [(); 3].map(|()| {
-            let exp = self.rng.range(-spread..=spread);
+            let exp = self.rng.range(exponents.clone());
             self.normal(exp)
         })
     }

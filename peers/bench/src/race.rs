@@ -7,6 +7,22 @@ use anyhow::{Result, bail, ensure};
 
 use crate::batch::{Arrays, COUNT, Loop};
 
+#[derive(clap::Args)]
+pub struct Settings {
+    /// Time only the cells whose names contain this
+    #[arg(long, default_value = "")]
+    pub cells: String,
+    /// Rounds to take the least time of
+    #[arg(long, default_value_t = 15)]
+    pub rounds: u32,
+    /// Seed of the operands
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+}
+
+/// A name, and for each column their time and ours.
+pub type Row = (String, Vec<Option<(f64, f64)>>);
+
 /// Times each loop in turn, `rounds` times over, and returns the least nanoseconds per operation.
 /// First checks that the first `exact` loops give the same results and flags.
 ///
@@ -47,7 +63,7 @@ pub unsafe fn race(
 }
 
 /// Prints a Markdown table of `(reference, ours)` times by row and column, with their ratios.
-pub fn print_ratios(title: &str, columns: &[&str], rows: &[(String, Vec<Option<(f64, f64)>>)]) {
+pub fn print_ratios(title: &str, columns: &[&str], rows: &[Row]) {
     let line = |head: &str, cells: Vec<String>| {
         println!(
             "| {head:<14} |{}",

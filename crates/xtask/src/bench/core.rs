@@ -16,7 +16,7 @@ pub fn run(sh: &Shell) -> Result<()> {
     )?;
     let native = folder.join("native.so");
     cmd!(sh, "gcc -O2 -march=native -fno-math-errno -fno-tree-vectorize -shared -fPIC -o {native} peers/bench/c/native.c -lm").run()?;
-    let bench = workspace::peer(sh, "bench")?;
+    let bench = workspace::peer(sh, "bench-core")?;
     Ok(cmd!(sh, "{bench} {berkeley} {native}").run()?)
 }
 

@@ -7,24 +7,8 @@ use anyfpu_core::{Accel, Env, F32, F64, F80, F128, Float, Path, Portable, RuleSe
 use rustc_apfloat::{Round, ieee};
 use testkit::Format;
 
-use crate::batch::{Batch, Loop};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operation {
-    Add,
-    Mul,
-    Div,
-    Sqrt,
-    Fma,
-}
-
-const OPERATIONS: [(Operation, &str); 5] = [
-    (Operation::Add, "add"),
-    (Operation::Mul, "mul"),
-    (Operation::Div, "div"),
-    (Operation::Sqrt, "sqrt"),
-    (Operation::Fma, "fma"),
-];
+use bench::batch::{Batch, Loop};
+use bench::operands::{OPERATIONS, Operation};
 
 /// One operation on one format.
 pub struct Cell {

@@ -1,21 +1,17 @@
 //! Times the arithmetic core beside its peers. `cargo xtask bench core` builds and runs this.
 
-mod batch;
 mod cell;
-mod operands;
-mod race;
 
 use std::path::PathBuf;
 
 use anyfpu_core::{Path, Rounding};
 use anyhow::{Context, Result};
+use bench::batch::{Arrays, Loop, Loops};
+use bench::operands::Operands;
+use bench::race::{self, Settings, print_ratios};
 use clap::Parser;
-use libloading::Library;
 
-use batch::{Arrays, Loop};
 use cell::Cell;
-use operands::Operands;
-use race::print_ratios;
 
 #[derive(Parser)]
 struct Arguments {
@@ -23,38 +19,8 @@ struct Arguments {
     berkeley: PathBuf,
     /// The loops of c/native.c
     native: PathBuf,
-    /// Time only the cells whose names contain this
-    #[arg(long, default_value = "")]
-    cells: String,
-    /// Rounds to take the least time of
-    #[arg(long, default_value_t = 15)]
-    rounds: u32,
-    /// Seed of the operands
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-}
-
-const KINDS: [(&str, Operands); 5] = [
-    ("random", Operands::Random),
-    ("mixed", Operands::Mixed),
-    ("repeating", Operands::Repeating),
-    ("one binade", Operands::OneBinade),
-    ("subnormal", Operands::Subnormal),
-];
-
-/// A shared library of timed loops.
-struct Loops(Library);
-
-impl Loops {
-    fn open(path: &std::path::Path) -> Result<Self> {
-        // SAFETY: the library is built from our own C, which has no initialisers.
-        Ok(Self(unsafe { Library::new(path) }?))
-    }
-
-    fn get(&self, name: &str) -> Result<Loop> {
-        // SAFETY: every `loop_` symbol is a `Loop`, and the library outlives the races.
-        Ok(*unsafe { self.0.get(format!("loop_{name}").as_bytes()) }?)
-    }
+    #[command(flatten)]
+    settings: Settings,
 }
 
 impl Arguments {
@@ -68,10 +34,10 @@ impl Arguments {
     ) -> Result<Vec<f64>> {
         let mut arrays = Arrays::new(
             cell.format,
-            &kind.cases(cell.format, cell.operation, self.seed),
+            &kind.cases(cell.format, cell.operation, self.settings.seed),
         );
         // SAFETY: every caller passes loops that belong to the cell or bear its name.
-        unsafe { race::race(&mut arrays, loops, exact, rounding, self.rounds) }
+        unsafe { race::race(&mut arrays, loops, exact, rounding, self.settings.rounds) }
             .context(cell.name.clone())
     }
 }
@@ -83,7 +49,7 @@ fn main() -> Result<()> {
         Loops::open(&arguments.native)?,
     );
     let mut cells = cell::cells();
-    cells.retain(|cell| cell.name.contains(&arguments.cells));
+    cells.retain(|cell| cell.name.contains(&arguments.settings.cells));
     let nearest = Rounding::NearestEven;
 
     let (mut by_operands, mut by_use, mut by_peer) = (Vec::new(), Vec::new(), Vec::new());
@@ -95,7 +61,7 @@ fn main() -> Result<()> {
         };
         let name = cell.name.replace('_', " ");
 
-        let kinds = KINDS
+        let kinds = Operands::ALL
             .iter()
             .map(|&(_, kind)| pair(kind, nearest, reference, cell.inlined));
         by_operands.push((name.clone(), kinds.collect::<Result<_>>()?));
@@ -137,7 +103,7 @@ fn main() -> Result<()> {
     );
     print_ratios(
         "Berkeley SoftFloat 3e, by operands",
-        &KINDS.map(|(name, _)| name),
+        &Operands::ALL.map(|(name, _)| name),
         &by_operands,
     );
     print_ratios(
