@@ -21,6 +21,8 @@ struct Frame {
     result: u128,
     control: u16,
     status: u16,
+    /// The bits of `status` that count.
+    status_mask: u16,
 }
 
 impl Frame {
@@ -39,6 +41,7 @@ impl Frame {
             result: 0,
             control: control as u16,
             status: 0,
+            status_mask: u16::MAX,
         }
     }
 
@@ -75,7 +78,7 @@ impl Frame {
 /// The first operand is in `st(0)` and at `[rdi]`, the second in `st(1)` and at `[rdi + 16]`. The
 /// result is `st(0)`, unless `$text` stores one at `[rdi + 48]` and sets `rsi` to somewhere else.
 macro_rules! instruction {
-    ($subject:expr, $op:expr, $answer:expr, $text:literal) => {
+    ($subject:expr, $op:expr, $answer:expr, $text:expr) => {
         Instruction {
             subject: $subject,
             op: $op,
@@ -92,9 +95,22 @@ macro_rules! instruction {
                         in("rdi") &raw mut frame, clobber_abi("sysv64"),
                     );
                 }
-                ($answer(&frame), X87.flags_of(frame.status.into()))
+                ($answer(&frame), X87.flags_of((frame.status & frame.status_mask).into()))
             },
         }
+    };
+}
+
+/// Repeats a remainder instruction until C2 clears. DE counts only from the first step: later ones
+/// may raise it for a partial remainder.
+macro_rules! until_complete {
+    ($step:literal) => {
+        concat!(
+            $step,
+            "; fnstsw [rdi + 68]; or word ptr [rdi + 68], ~2; jmp 3f; 2: ",
+            $step,
+            "; 3: fnstsw ax; test ah, 4; jnz 2b"
+        )
     };
 }
 
@@ -145,8 +161,8 @@ fn other_instructions() {
         instruction!(whole, Op::Scalb, Frame::bits, "fild dword ptr [rdi + 16]; fxch; fscale"),
         instruction!(whole, Op::Compare { signalling: false }, Frame::compared, "fucom"),
         instruction!(whole, Op::Compare { signalling: true }, Frame::compared, "fcom"),
-        instruction!(remainders, Op::TruncatingRemainder, Frame::remainder, "2: fprem; fnstsw ax; test ah, 4; jnz 2b"),
-        instruction!(remainders, Op::Remainder, Frame::remainder, "2: fprem1; fnstsw ax; test ah, 4; jnz 2b"),
+        instruction!(remainders, Op::TruncatingRemainder, Frame::remainder, until_complete!("fprem")),
+        instruction!(remainders, Op::Remainder, Frame::remainder, until_complete!("fprem1")),
         instruction!(Subject::mixed::<F80, F64, F80>(), Op::Div, Frame::bits, "fdiv qword ptr [rdi + 16]"),
         instruction!(Subject::conversion::<F32, F80>(), Op::Convert, Frame::bits, "fld dword ptr [rdi]"),
         instruction!(Subject::conversion::<F64, F80>(), Op::Convert, Frame::bits, "fld qword ptr [rdi]"),

@@ -8,7 +8,7 @@ use xshell::{Shell, cmd};
 use crate::suite::Depth;
 use crate::{references, workspace};
 
-/// Level 2 has up to 10^13 cases for a fused multiply-add, which would take years.
+/// Level 2 has up to 1.9 * 10^12 cases for a fused multiply-add, which would take weeks.
 const LEVEL_2_LIMIT: &str = "2000000000";
 
 pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
