@@ -107,6 +107,9 @@ pub struct Env<R = Rules, A = Path> {
 
 impl<R: RuleSet> Env<R> {
     /// IEEE 754's default environment, on the fastest path that this CPU has.
+    ///
+    /// A program that changes the host's own floating-point modes, or reads the host's flags, must
+    /// use [`with_accel`](Self::with_accel) and [`Shielded`](crate::Shielded) instead.
     #[inline]
     pub fn new(rules: R) -> Self {
         Self::with_accel(rules, Path::fastest())

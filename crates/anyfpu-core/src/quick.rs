@@ -3,7 +3,8 @@
 //! An answer is what the [`Float`] method would give. It comes only when the operands and the
 //! result are finite and nothing but inexact is raised, so the caller has no NaN or trap to look
 //! for. Any call may decline, and then leaves the environment as it was. For [`F32`](crate::F32)
-//! and [`F64`](crate::F64) on a host path, these are a few instructions with no call.
+//! and [`F64`](crate::F64) on a host path, these are a few instructions with no call; on the
+//! run-time integer path they always decline.
 //!
 //! ```
 //! use anyfpu_core::{Env, F64, Float, quick, rules};

@@ -17,3 +17,9 @@
 
 pub use anyfpu_arm::fpa;
 pub use anyfpu_core::*;
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/core.md")]
+struct Manual;

@@ -17,16 +17,22 @@ impl Kind {
         true
     }
 
-    pub fn name(self) -> &'static str { "fma" }
+    pub fn name(self) -> &'static str {
+        "fma"
+    }
 
-pub fn can_embed_rounding(self) -> bool { false }
+    pub fn can_embed_rounding(self) -> bool {
+        false
+    }
 }
 
 /// No instruction ignores the modes.
 pub type Embedded = Kind;
 pub const EMBEDDED: Option<Embedded> = None;
 
-pub fn modes_are_quick_to_read() -> bool { true }
+pub fn modes_are_quick_to_read() -> bool {
+    true
+}
 
 /// Whether the modes are the default, and inexact is already raised.
 #[inline(always)]

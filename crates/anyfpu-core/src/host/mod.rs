@@ -2,8 +2,10 @@
 //!
 //! For [`F32`](crate::F32) and [`F64`](crate::F64), a host [`unit`] gives the nearest result and
 //! the side that the exact one lies on. That settles inexact and the directed modes without the
-//! host's flag register, which is slow. Operands that could bring a NaN, an overflow or a tiny
-//! number anywhere into that computation are declined.
+//! host's flag register, which is slow. Operands that could bring a NaN, an overflow or an
+//! underflow anywhere into that computation are declined.
+//!
+//! `arch` is the file named for the host, or else `arch.rs`.
 #![allow(unsafe_code)]
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
@@ -13,20 +15,15 @@ mod scalar;
 mod shielded;
 mod unit;
 
-cfg_select! {
-    all(target_arch = "x86_64", target_feature = "sse2", not(miri)) => {
-        mod x86_64;
-        use x86_64 as arch;
-    }
-    all(target_arch = "aarch64", target_feature = "neon", not(miri)) => {
-        mod aarch64;
-        use aarch64 as arch;
-    }
-    _ => {
-        mod generic;
-        use generic as arch;
-    }
-}
+#[cfg_attr(
+    all(target_arch = "x86_64", target_feature = "sse2", not(miri)),
+    path = "x86_64.rs"
+)]
+#[cfg_attr(
+    all(target_arch = "aarch64", target_feature = "neon", not(miri)),
+    path = "aarch64.rs"
+)]
+mod arch;
 
 pub use arch::{div_wide, leading_zeros, opaque};
 pub use path::{Accel, Path, Portable};

@@ -192,7 +192,7 @@ pub fn preload<F: Layout>(x: F) -> F {
     }
 }
 
-/// Whether the host would raise nothing but inexact on `x`, which is not tiny.
+/// Whether `x` is too small to make the host raise overflow or invalid.
 #[inline(always)]
 fn is_tame<T: Native>(x: T) -> bool {
     !Band::huge(T::Format::MAX_EXP / 2).holds(x)

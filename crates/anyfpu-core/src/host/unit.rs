@@ -50,7 +50,7 @@ impl<T: Native> Error<T> {
     }
 }
 
-/// A host's arithmetic on `T`. A value of the type proves that the CPU has the instructions.
+/// A host's arithmetic on `T`. An [`Accel`](crate::Accel) hands out only units that the CPU has.
 ///
 /// The required methods round to nearest-even. The provided ones recover the error with more of
 /// the same, and hold where no step overflows or underflows.

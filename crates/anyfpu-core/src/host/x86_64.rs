@@ -13,7 +13,7 @@ use crate::word::Word;
 cpufeatures::new!(has_avx512, "avx", "fma", "avx512f");
 cpufeatures::new!(has_fma, "avx", "fma");
 
-/// The host's unit. A value comes only from a [`Path`](super::Path), which found it available.
+/// The host's unit, for the default floating-point environment.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Avx512,
@@ -34,9 +34,13 @@ impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Avx512 => "avx512",
-            Self::Fma => "fma", } }
+            Self::Fma => "fma",
+        }
+    }
 
-pub fn can_embed_rounding(self) -> bool { self == Self::Avx512 }
+    pub fn can_embed_rounding(self) -> bool {
+        self == Self::Avx512
+    }
 }
 
 /// AVX-512 with rounding embedded in every instruction, which then neither traps nor raises. Only

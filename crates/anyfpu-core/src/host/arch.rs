@@ -14,17 +14,25 @@ impl Kind {
         match self {}
     }
 
-    pub fn name(self) -> &'static str { match self {} }
+    pub fn name(self) -> &'static str {
+        match self {}
+    }
 
-pub fn can_embed_rounding(self) -> bool { match self {} }
+    pub fn can_embed_rounding(self) -> bool {
+        match self {}
+    }
 }
 
 pub type Embedded = Kind;
 pub const EMBEDDED: Option<Embedded> = None;
 
-pub fn modes_are_quick_to_read() -> bool { false }
+pub fn modes_are_quick_to_read() -> bool {
+    false
+}
 
-pub fn use_leaves_no_trace() -> bool { false }
+pub fn use_leaves_no_trace() -> bool {
+    false
+}
 
 macro_rules! unreachable_methods {
     ($($name:ident($($operand:ident),+)),*) => {$(
@@ -36,5 +44,13 @@ macro_rules! unreachable_methods {
 }
 
 impl<T: Native> Unit<T> for Kind {
-    unreachable_methods!(add(a, b), sub(a, b), mul(a, b), div(a, b), sqrt(a), mul_add(a, b, c), sub_product(c, a, b));
+    unreachable_methods!(
+        add(a, b),
+        sub(a, b),
+        mul(a, b),
+        div(a, b),
+        sqrt(a),
+        mul_add(a, b, c),
+        sub_product(c, a, b)
+    );
 }
