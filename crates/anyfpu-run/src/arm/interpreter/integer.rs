@@ -1,5 +1,8 @@
 //! Steps that compute in the core registers.
 
+use std::hint::select_unpredictable;
+use std::marker::PhantomData;
+
 use super::port::Port;
 use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
@@ -20,6 +23,10 @@ pub mod form {
     pub const SHIFTED: u8 = 4;
     /// `rm` under any `shift` by the low byte of `rs`.
     pub const SHIFTED_BY_REGISTER: u8 = 5;
+    /// `rm` shifted left by the low byte of `rs`.
+    pub const LSL_BY_REGISTER: u8 = 6;
+    /// `rm` shifted right by the low byte of `rs`.
+    pub const LSR_BY_REGISTER: u8 = 7;
 }
 
 /// The barrel shifter's result and carry.
@@ -58,6 +65,8 @@ pub fn operand<const FORM: u8>(cpu: &Cpu, op: &Op) -> (u32, bool) {
         form::LSL => (rm.wrapping_shl(amount), rm.rotate_left(amount) & 1 != 0),
         form::LSR => (rm.wrapping_shr(amount), rm.rotate_right(amount) >> 31 != 0),
         form::SHIFTED => shifted(rm, op.shift, op.amount, carry),
+        form::LSL_BY_REGISTER => shifted(rm, Shift::Lsl, cpu[op.rs] as u8, carry),
+        form::LSR_BY_REGISTER => shifted(rm, Shift::Lsr, cpu[op.rs] as u8, carry),
         _ => shifted(rm, op.shift, cpu[op.rs] as u8, carry),
     }
 }
@@ -107,6 +116,31 @@ impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step for Alu<OP, SET_F
             cpu[op.rd] = result;
         }
         Ok(Flow::Next)
+    }
+}
+
+/// Evaluates `CONDITION` for the [`Predicated`] op that follows.
+pub struct Test<const CONDITION: u8>;
+
+impl<const CONDITION: u8> Step for Test<CONDITION> {
+    #[inline(always)]
+    fn run<P: Port>(machine: &mut Machine, _: &Op) -> Result<Flow, Trap> {
+        machine.passed = machine.cpu.flags.pass(CONDITION);
+        Ok(Flow::Next)
+    }
+}
+
+/// Runs a step that writes only `rd`, and keeps its result only if the [`Test`] passed. Compilers
+/// predicate what they cannot predict, so a branch here would often miss.
+pub struct Predicated<S>(PhantomData<S>);
+
+impl<S: Step> Step for Predicated<S> {
+    #[inline(always)]
+    fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        let (old, passes) = (machine.cpu[op.rd], machine.passed);
+        let flow = S::run::<P>(machine, op);
+        machine.cpu[op.rd] = select_unpredictable(passes, machine.cpu[op.rd], old);
+        flow
     }
 }
 

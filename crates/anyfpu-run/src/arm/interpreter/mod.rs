@@ -37,6 +37,8 @@ pub struct Machine {
     pub observed: bool,
     pub mix: Mix,
     trap: Option<Trap>,
+    /// Whether the condition of the next predicated op passed.
+    passed: bool,
     /// How many more ops may run before the interpreter returns.
     fuel: i32,
 }
@@ -51,6 +53,7 @@ impl Machine {
             observed,
             mix: Mix::default(),
             trap: None,
+            passed: false,
             fuel: 0,
         }
     }

@@ -15,7 +15,8 @@ use super::cache::UNLINKED;
 use super::float::Float;
 use super::fuse::fuse;
 use super::integer::{
-    Alu, Constant, CountLeadingZeros, Multiply, ReadStatus, Saturate, WriteFlags, form,
+    Alu, Constant, CountLeadingZeros, Multiply, Predicated, ReadStatus, Saturate, Test, WriteFlags,
+    form,
 };
 use super::port::Fast;
 use super::thread::{Branch, Count, Guard, Jump, Raise, Step, Then, handler, ran_off_the_end};
@@ -194,6 +195,20 @@ impl Trace<'_> {
         {
             self.count(operation);
             specialise!(C: u8 = condition, [0 1 2 3 4 5 6 7 8 9 10 11 12 13] => self.push::<Branch<C>>()).value = target;
+        } else if let Operation::Alu {
+            op: alu,
+            set_flags: false,
+            rd,
+            rn,
+            operand,
+        } = operation
+            && !(self.machine.observed || rd == Reg::Pc || rn == Reg::Pc || reads_pc(operand))
+        {
+            specialise!(C: u8 = condition, [0 1 2 3 4 5 6 7 8 9 10 11 12 13] => self.push::<Test<C>>());
+            let op = specialise!(FORM: u8 = form_of(operand), [0 1 2 3 4 5 6 7] =>
+                specialise!(OP: u8 = alu, [0 1 2 3 4 5 6 7 12 13 14 15] => self.push::<Predicated<Alu<OP, false, FORM>>>()));
+            (op.rd, op.rn) = (rd, rn);
+            op.set_operand(operand);
         } else {
             let guard = self.cache.ops.len();
             specialise!(C: u8 = condition, [0 1 2 3 4 5 6 7 8 9 10 11 12 13] => self.push::<Guard<C>>());
@@ -357,7 +372,7 @@ impl Trace<'_> {
     }
 
     fn alu(&mut self, alu: AluOp, set_flags: bool, rd: Reg, rn: Reg, operand: Operand) {
-        let op = specialise!(FORM: u8 = form_of(operand), [0 1 2 3 4 5] => if set_flags {
+        let op = specialise!(FORM: u8 = form_of(operand), [0 1 2 3 4 5 6 7] => if set_flags {
             specialise!(OP: u8 = alu, [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] => self.push::<Alu<OP, true, FORM>>())
         } else {
             specialise!(OP: u8 = alu, [0 1 2 3 4 5 6 7 12 13 14 15] => self.push::<Alu<OP, false, FORM>>())
@@ -464,6 +479,12 @@ fn form_of(operand: Operand) -> u8 {
             ..
         } => form::LSR,
         Operand::Shifted { .. } => form::SHIFTED,
+        Operand::ShiftedByRegister {
+            shift: Shift::Lsl, ..
+        } => form::LSL_BY_REGISTER,
+        Operand::ShiftedByRegister {
+            shift: Shift::Lsr, ..
+        } => form::LSR_BY_REGISTER,
         Operand::ShiftedByRegister { .. } => form::SHIFTED_BY_REGISTER,
     }
 }
