@@ -67,6 +67,10 @@ enum Mode {
     Down,
     /// Toward zero
     Zero,
+    /// To nearest, ties away from zero
+    Away,
+    /// To the neighbour whose last bit is set
+    Odd,
 }
 
 pub fn main(arguments: Arguments) -> ExitCode {
@@ -94,6 +98,8 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
             Mode::Up => Rounding::TowardPositive,
             Mode::Down => Rounding::TowardNegative,
             Mode::Zero => Rounding::TowardZero,
+            Mode::Away => Rounding::NearestAway,
+            Mode::Odd => Rounding::Odd,
         }),
         arguments: arguments.command,
         environment: std::env::vars_os()

@@ -21,6 +21,15 @@ fn unaligned_words_rotate_as_the_armv5_manual_says() {
     }
 }
 
+/// TinyCC emits these, and QEMU refuses them.
+#[test]
+fn a_comparison_ignores_its_destination_field() {
+    let mut program = Program::default();
+    // cmp r1, #3 with r1 as its destination; moveq r0, r1
+    program.set(1, 3).emit(&[0xe351_1003, 0x01a0_0001]);
+    assert_eq!(printed(program.print_r0(), &[]), [3]);
+}
+
 #[test]
 fn a_store_changes_the_very_next_instruction() {
     let mut program = Program::default();

@@ -60,6 +60,22 @@ fn rounding_redirects_round_to_nearest() {
 }
 
 #[test]
+fn rounding_also_has_the_two_modes_that_an_fpa_lacks() {
+    // 2^24 + 1 lies halfway between two singles, and 2^25 + 1 nearer the lower.
+    for (mode, expected) in [("nearest", [0, 0]), ("away", [2, 0]), ("odd", [2, 4])] {
+        let mut program = Program::default();
+        for power in [1 << 24, 1 << 25] {
+            // flts f0, r0; fixz r0, f0; and r0, r0, #255
+            program
+                .set(0, power + 1)
+                .emit(&[0xee00_0110, 0xee10_0170, 0xe200_00ff])
+                .print_r0();
+        }
+        assert_eq!(printed(&mut program, &["--rounding", mode]), expected);
+    }
+}
+
+#[test]
 fn nwfpe_divides_a_single_in_single_precision() {
     assert_eq!(
         one_third(MVFS_F0_1, false, &["--fpu", "fpa11"]),
@@ -94,10 +110,10 @@ fn an_enabled_trap_raises_sigfpe() {
             .emit(&[WFS_R0, MVFD_F0_1])
             .label("divide")
             .here();
-        program.emit(&[DVFD_F1_F0_0, UNDEFINED]);
+        program.emit(&[DVFD_F1_F0_0, MVFD_F0_1, UNDEFINED]);
         address
     };
-    for (fpu, code, resumes_at) in [("fpa11", 3, 0), ("nwfpe", 0x80, 4)] {
+    for (fpu, code, resumes_at) in [("fpa11", 3, 0), ("nwfpe", 0x80, 8)] {
         let mut program = Program::default();
         divide(&mut program);
         run(&program, &["--fpu", fpu]).assert_ended(

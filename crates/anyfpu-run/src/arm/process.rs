@@ -31,10 +31,12 @@ pub struct Process<'a> {
     pub(super) machine: Machine,
     pub(super) kernel: Kernel,
     pub(super) observer: Option<&'a mut dyn Observer>,
+    /// NWFPE has raised a signal, and has still to finish its run of instructions.
+    pub(super) is_looking_ahead: bool,
 }
 
 impl<'a> Process<'a> {
-    /// Loads `program`. An observer makes floating point several times slower.
+    /// Loads `program`. Under an observer, each floating-point instruction traps, and is slow.
     pub fn new(
         program: &Program,
         options: &Options,
@@ -76,6 +78,7 @@ impl<'a> Process<'a> {
             machine,
             kernel,
             observer,
+            is_looking_ahead: false,
         })
     }
 
@@ -105,6 +108,7 @@ impl<'a> Process<'a> {
                     if let Some(status) = self.trap(trap)? {
                         return Ok(Ending::Exited(status));
                     }
+                    self.look_ahead()?;
                 }
             }
             if let Some(signal) = self.deliver_signals() {

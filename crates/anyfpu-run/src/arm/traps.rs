@@ -160,6 +160,7 @@ impl Process<'_> {
                 );
                 if model.completes_trapped_instructions() {
                     // NWFPE sends an ordinary signal, with no code or address.
+                    self.is_looking_ahead = true;
                     self.machine.cpu[Reg::Pc] = address.wrapping_add(4);
                     self.kernel
                         .signals
@@ -171,6 +172,33 @@ impl Process<'_> {
                 }
             }
         }
+    }
+
+    /// NWFPE emulates all the FPA instructions in a row before it returns to the program, so its
+    /// SIGFPE arrives only after them.
+    pub(super) fn look_ahead(&mut self) -> io::Result<()> {
+        while self.is_looking_ahead
+            && let address = self.machine.cpu[Reg::Pc]
+            && let Some(instruction) = self
+                .machine
+                .fetch(address)
+                .ok()
+                .and_then(|word| fpa::Model::Nwfpe.decode(word))
+        {
+            if self
+                .machine
+                .cpu
+                .flags
+                .pass((instruction.word() >> 28) as u8)
+            {
+                self.observe(instruction)?;
+            } else {
+                self.machine.cpu[Reg::Pc] = address.wrapping_add(4);
+            }
+            self.is_looking_ahead = self.machine.cpu[Reg::Pc] != address;
+        }
+        self.is_looking_ahead = false;
+        Ok(())
     }
 
     fn illegal(&mut self, cause: impl Into<std::borrow::Cow<'static, str>>) {

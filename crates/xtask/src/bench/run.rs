@@ -10,8 +10,8 @@ use xshell::{Shell, cmd};
 use crate::guests::{self, FpaCompiler};
 use crate::{tools, workspace};
 
-/// Programs in `guests/fpa`, each with an argument that gives QEMU about half a second of work.
-const PROGRAMS: [(&str, &str); 9] = [
+/// Programs in `guests/fpa`, each with an argument that gives QEMU about a second of work.
+const PROGRAMS: [(&str, &str); 10] = [
     ("nbody", "2000"),
     ("matrix", "3"),
     ("gauss", "12"),
@@ -21,6 +21,7 @@ const PROGRAMS: [(&str, &str); 9] = [
     ("filter", "24000"),
     ("sort", "12"),
     ("raytrace", "32"),
+    ("operations", "20000"),
 ];
 const ROUNDS: usize = 3;
 const START_UPS: usize = 100;
