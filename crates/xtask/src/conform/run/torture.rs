@@ -18,6 +18,7 @@ use crate::{references, workspace};
 
 const SAMPLE: usize = 300;
 const LEVELS: [&str; 4] = ["-O0", "-O2", "-Os", "-O3"];
+const PRINTS_STACK_ADDRESSES: &str = "return-addr.c";
 
 #[derive(Default)]
 struct Totals {
@@ -78,7 +79,9 @@ fn check(
                 continue;
             }
             let actual = ours.run(sh, &program)?;
-            if actual.status.success() && actual.stdout == expected.stdout {
+            let prints_alike =
+                actual.stdout == expected.stdout || source.ends_with(PRINTS_STACK_ADDRESSES);
+            if actual.status.success() && prints_alike {
                 totals.lock().unwrap().passed += 1;
                 sh.remove_path(program)?;
             } else {
