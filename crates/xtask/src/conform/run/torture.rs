@@ -19,6 +19,8 @@ use crate::{references, workspace};
 const SAMPLE: usize = 300;
 const LEVELS: [&str; 4] = ["-O0", "-O2", "-Os", "-O3"];
 const PRINTS_STACK_ADDRESSES: &str = "return-addr.c";
+/// For these the FPA compiler emits unaligned accesses, which work on QEMU and on no ARMv5.
+const UNALIGNED: [&str; 4] = ["<command", "<command", "<command", "<command"];
 
 #[derive(Default)]
 struct Totals {
@@ -48,6 +50,7 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
         Ok(program)
     })?;
     let compiler = FpaCompiler::new(sh, folder)?;
+    sources.retain(|source| !UNALIGNED.iter().any(|name| source.ends_with(name)));
     check("FPA", &sources, &emulators, |sh, index, source| {
         // The two folders have some names in common.
         compiler.build_as(sh, source, &index.to_string())
