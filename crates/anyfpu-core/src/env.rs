@@ -68,7 +68,8 @@ bitflags::bitflags! {
         const DEFAULT_NAN = 1 << 2;
         /// Overflow is trapped: the result is rounded as if the range had no end, and its exponent
         /// is lowered by three quarters of the range (192, 1536 or 24576). Inexact tells whether
-        /// that rounding was. A result that is still too large overflows in the usual way.
+        /// that rounding was. A result that is still too large for its format overflows in the usual
+        /// way; under a reduced [`Precision`] that format is the 80-bit one.
         const WRAP_OVERFLOW = 1 << 3;
         /// Underflow is trapped: every tiny result raises it, exact or not, and has its exponent
         /// raised in the same way. This takes priority over [`FLUSH_OUTPUTS`](Self::FLUSH_OUTPUTS).
@@ -124,7 +125,7 @@ impl<R: RuleSet + Default> Default for Env<R> {
 }
 
 impl<R: RuleSet, A: Accel> Env<R, A> {
-    /// IEEE 754's default environment, on a chosen [`Path`] or on [`Portable`].
+    /// IEEE 754's default environment, with a chosen [`Accel`].
     #[inline]
     pub const fn with_accel(rules: R, accel: A) -> Self {
         Self {

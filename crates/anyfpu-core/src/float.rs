@@ -241,7 +241,8 @@ pub trait Float: Layout {
         convert::to_int(self, rounding, Flags::empty(), env)
     }
 
-    /// Rounds to an integral value by `rounding`, and raises inexact if that changes the value.
+    /// Rounds to an integral value by `rounding`, and raises inexact if that changes the value. It
+    /// can overflow only in a format whose largest number has a fraction.
     #[inline(always)]
     fn round_to_integral(
         self,
@@ -251,7 +252,7 @@ pub trait Float: Layout {
         integral::round_to_integral(self, rounding, Flags::INEXACT, env)
     }
 
-    /// As [`round_to_integral`](Self::round_to_integral), but never raises inexact.
+    /// As [`round_to_integral`](Self::round_to_integral), but raises inexact only with overflow.
     #[inline(always)]
     fn round_to_integral_quiet(
         self,

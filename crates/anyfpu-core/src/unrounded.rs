@@ -22,8 +22,19 @@ use crate::{Accel, Env, Float, Precision, RuleSet};
 /// assert!(square.round::<F64>(&mut env).is_finite());
 /// assert_eq!(env.flags, Flags::empty());
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Unrounded(Value<u128>);
+
+// Which of the sticky bits are set depends on how the number was computed.
+impl PartialEq for Unrounded {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match self.parts() {
+            Some(parts) => other.parts() == Some(parts),
+            None => self.0 == other.0,
+        }
+    }
+}
 
 /// The fields of a finite [`Unrounded`]: its magnitude is `sig * 2^(exp - 127)`, or a little more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,7 +7,6 @@ use crate::word::{Accumulator, Word};
 /// In a result, the bits past the width's precision and one more only tell whether anything is
 /// left over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-
 pub struct Finite<W> {
     pub sign: bool,
     pub exp: i32,

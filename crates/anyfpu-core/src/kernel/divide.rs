@@ -42,6 +42,22 @@ pub fn div<K: Width>(a: Finite<K::Word>, b: Finite<K::Word>) -> Finite<K::Word> 
 /// The significand of a quadruple quotient. `dividend / divisor` is in [1/4, 1/2).
 #[inline(always)]
 fn long_quotient(dividend: u128, divisor: u128) -> u128 {
+    settle(
+        estimate(dividend, divisor),
+        ERROR_LOG,
+        Quad::PRECISION,
+        |halves| {
+            // The difference is small, so the low bits of its terms are enough.
+            (dividend << 100).wrapping_sub(halves.wrapping_mul(divisor >> Quad::SPARE))
+        },
+    )
+}
+
+const ERROR_LOG: u32 = 7;
+
+/// `dividend / divisor * 2^129`, to within `2^ERROR_LOG`.
+#[inline(always)]
+fn estimate(dividend: u128, divisor: u128) -> u128 {
     let (leading, trailing) = u64::split(divisor);
     // Below `2^191 / divisor`, by less than 4: leaving out `trailing` adds less than 2.
     let reciprocal = div_wide(u64::MAX >> 1, u64::MAX, leading).0 - 2;
@@ -52,11 +68,7 @@ fn long_quotient(dividend: u128, divisor: u128) -> u128 {
     );
     // Sixty bits more, low by less than 6 or high by a fraction; adding 3 centres that.
     let low = mul_high((rest >> 3) as u64, reciprocal) + 3;
-    let estimate = u64::join((high << 1).wrapping_add(low >> 59), low << 5);
-    settle(estimate, 7, Quad::PRECISION, |halves| {
-        // The difference is small, so the low bits of its terms are enough.
-        (dividend << 100).wrapping_sub(halves.wrapping_mul(divisor >> Quad::SPARE))
-    })
+    u64::join((high << 1).wrapping_add(low >> 59), low << 5)
 }
 
 /// Divides `a * 2^gap` by `b`, both significands moved to the bottom of the word. Returns the low
@@ -92,7 +104,7 @@ pub fn div_rem<K: Width>(a: K::Word, b: K::Word, mut gap: u32) -> (u64, K::Word)
 }
 
 /// Divides `dividend * 2^64 + next` by a `divisor` that has its top bit set and is over twice
-/// `dividend`.  Returns the quotient and the remainder.
+/// `dividend`. Returns the quotient and the remainder.
 ///
 /// The divisor's high word gives a digit of at most 2^63. What its low word then takes away is below
 /// 2^127, and so below the divisor: one correction is enough.
@@ -106,4 +118,25 @@ fn long_digit(dividend: u128, next: u64, divisor: u128) -> (u64, u128) {
         digit - u64::from(too_high),
         rest.wrapping_add(divisor.masked(mask(too_high))),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use testkit::Rng;
+
+    use super::super::estimate::significand;
+    use super::*;
+
+    #[test]
+    fn the_estimate_keeps_its_bound() {
+        let rng = &mut Rng::new(1);
+        for _ in 0..1_000_000 {
+            let [a, divisor] = [(); 2].map(|()| significand(rng, Quad::PRECISION));
+            let dividend = a >> (2 - u32::from(a < divisor));
+            let (estimate, bound) = (estimate(dividend, divisor), 1 << ERROR_LOG);
+            let [low, high] = [estimate - bound, estimate + bound].map(|q| q.mul_wide(divisor));
+            let exact = (dividend << 1, 0);
+            assert!(low < exact && exact < high, "{a:x} / {divisor:x}");
+        }
+    }
 }

@@ -23,3 +23,12 @@ pub fn settle(
     let halves = (estimate + (1 << error_log)) >> half_place_log;
     (halves << half_place_log).wrapping_add_signed(residue(halves).cast_signed().signum())
 }
+
+/// A significand on which to try an estimate. Errors peak at the ends and the middles of a table's
+/// intervals and where truncation drops only ones, so it is two patterns end to end.
+#[cfg(test)]
+pub fn significand(rng: &mut testkit::Rng, precision: u32) -> u128 {
+    let head = rng.pick(&[9, 10, 64, precision]).min(precision);
+    let [high, low] = [head, precision - head].map(|bits| testkit::operands::pattern(rng, bits));
+    1 << 127 | (high << (precision - head) | low) << (128 - precision)
+}

@@ -92,3 +92,31 @@ pub fn sqrt<K: Width>(a: Finite<K::Word>) -> Finite<K::Word> {
         sig: root.realign(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use testkit::Rng;
+
+    use super::super::estimate::significand;
+    use super::super::{Extended, Quad, Single};
+    use super::*;
+
+    fn keeps_its_bound<K: Width>() {
+        let rng = &mut Rng::new(1);
+        for _ in 0..1_000_000 {
+            let (sig, doubled) = (significand(rng, K::PRECISION), rng.bool());
+            let (root, error_log) = estimate::<K>(sig, doubled);
+            let bound = 1 << error_log;
+            let [low, high] = [root - bound, root + bound].map(|end| end.mul_wide(end));
+            let exact = (sig >> u32::from(!doubled), 0);
+            assert!(low < exact && exact < high, "{sig:x}, doubled: {doubled}");
+        }
+    }
+
+    #[test]
+    fn estimates_keep_their_bounds() {
+        keeps_its_bound::<Single>();
+        keeps_its_bound::<Extended>();
+        keeps_its_bound::<Quad>();
+    }
+}

@@ -61,16 +61,15 @@ fn round_finite<F: Layout, W: Word>(
     // Only a format whose largest number has a fraction can carry out of its range.
     if F::SHAPE.max_exp() < F::SHAPE.precision as i32 && x.exp == F::SHAPE.max_exp() && cut.carried
     {
-        return F::deliver(
-            Finite {
-                exp: x.exp + 1,
-                sig: W::TOP,
-                ..x
-            }
-            .into(),
-            Precision::Extended,
-            env,
-        );
+        let beyond = Finite {
+            exp: x.exp + 1,
+            sig: W::TOP,
+            ..x
+        };
+        return env.aside(|env| {
+            env.rounding = rounding;
+            F::deliver(beyond.into(), Precision::Extended, env)
+        });
     }
     cut.pack::<F, true>(integer_bits, x.sign, x.exp)
 }

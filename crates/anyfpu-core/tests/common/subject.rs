@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use anyfpu_core::{
     Accel, BF16, Destination, Env, F16, F32, F64, F80, F80M, F128, Float, Integer, Interchange,
-    MinMaxNan, Remainder, Rules, Unrounded,
+    MinMaxNan, Remainder, Rounding, Rules, Unrounded,
 };
 use testkit::Format;
 
@@ -183,15 +183,16 @@ impl Subject {
     pub fn whole<F: Described>() -> Self {
         Self::new::<F, F, F>(|op, operands, env| {
             let [a, b, _] = operands.map(F::from_raw);
-            let rounding = env.rounding;
             match op {
                 Op::Remainder => remainder(a.remainder(b, env)),
                 Op::TruncatingRemainder => remainder(a.truncating_remainder(b, env)),
                 Op::Convert | Op::RoundToPrecision => {
                     (Self::conversion::<F, F>().run)(op, operands, env)
                 }
-                Op::Integral { quiet: false } => bits(a.round_to_integral(rounding, env)),
-                Op::Integral { quiet: true } => bits(a.round_to_integral_quiet(rounding, env)),
+                Op::Integral { quiet } => by_argument(env, |rounding, env| match quiet {
+                    false => bits(a.round_to_integral(rounding, env)),
+                    true => bits(a.round_to_integral_quiet(rounding, env)),
+                }),
                 Op::ToInt { int, .. } | Op::FromInt(int) => match int {
                     Int::I16 => with_integer::<F, i16>(op, operands[0], env),
                     Int::I32 => with_integer::<F, i32>(op, operands[0], env),
@@ -307,15 +308,26 @@ fn with_integer<F: Float, I: Integer + Into<i128> + TryFrom<i128>>(
     operand: u128,
     env: &mut Env,
 ) -> Answer {
-    let (a, rounding) = (F::from_raw(operand), env.rounding);
+    let a = F::from_raw(operand);
     match op {
-        Op::ToInt { quiet: false, .. } => Answer::Int(a.to_int::<I>(rounding, env).into()),
-        Op::ToInt { quiet: true, .. } => Answer::Int(a.to_int_quiet::<I>(rounding, env).into()),
+        Op::ToInt { quiet, .. } => by_argument(env, |rounding, env| match quiet {
+            false => Answer::Int(a.to_int::<I>(rounding, env).into()),
+            true => Answer::Int(a.to_int_quiet::<I>(rounding, env).into()),
+        }),
         _ => bits(F::from_int(
             I::try_from(operand as i128).ok().expect("in range"),
             env,
         )),
     }
+}
+
+/// Hands `step` the environment's mode as an argument, and an environment with another mode.
+fn by_argument(env: &mut Env, step: impl FnOnce(Rounding, &mut Env) -> Answer) -> Answer {
+    let rounding = env.rounding;
+    env.rounding = Rounding::ALL[(rounding as usize + 1) % Rounding::ALL.len()];
+    let answer = step(rounding, env);
+    env.rounding = rounding;
+    answer
 }
 
 fn bits<F: Float>(x: F) -> Answer {

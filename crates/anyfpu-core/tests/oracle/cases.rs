@@ -1,6 +1,8 @@
 //! Single cases: faults that other implementations have had, and the causes of invalid.
 
-use anyfpu_core::{Env, F32, F64, F80, F80M, Flags, Float, Modes, Precision, Rounding, Rules};
+use anyfpu_core::{
+    Env, F32, F64, F80, F80M, Flags, Float, Modes, Precision, Rounding, Rules, Unrounded,
+};
 
 use crate::common::{Int, Op, Subject};
 
@@ -102,4 +104,16 @@ fn invalid_operations_name_their_cause() {
         (Subject::whole::<F80>().run)(op, [a, b, infinity], &mut env);
         assert_eq!(env.flags, Flags::INVALID | cause, "{op:?}");
     }
+}
+
+#[test]
+fn unrounded_results_are_equal_if_their_parts_are() {
+    let env = &mut Env::new(Rules::ARM);
+    let root: Unrounded = F64::from(2.0).sqrt_to(env);
+    assert_eq!(Unrounded::from_parts(root.parts().unwrap()), root);
+    assert_ne!(root.scalb(1), root);
+    assert_ne!(
+        F64::ZERO.convert::<Unrounded>(env),
+        F64::INFINITY.convert(env)
+    );
 }

@@ -1,5 +1,6 @@
 //! Every operation against the exact oracle: result bits and flags, in any environment.
 
+mod boundaries;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;

@@ -110,6 +110,19 @@ fn formats_of_users() {
     }
 }
 
+/// The widest fraction with the narrowest range, and the encoding that first needs a second word.
+#[test]
+fn formats_at_the_limits() {
+    for subject in [
+        Subject::whole::<Custom<3, 112>>(),
+        Subject::whole::<Custom<11, 53>>(),
+    ] {
+        sample(subject, &Op::ARITHMETIC, 5_000);
+        sample(subject, &Op::REMAINDERS, 2_000);
+        sample(subject, &Op::others(), 1_000);
+    }
+}
+
 #[test]
 fn mixed_formats_round_once() {
     for subject in [
