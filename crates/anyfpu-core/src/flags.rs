@@ -6,6 +6,7 @@ bitflags::bitflags! {
     /// The low five bits are IEEE 754's, in the order of RISC-V's `fflags` and Berkeley SoftFloat.
     /// [`INVALID`](Self::INVALID) always comes with one or more of [`CAUSES`](Self::CAUSES).
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[repr(transparent)]
     pub struct Flags: u32 {
         /// The result differs from the exact one.
         const INEXACT = 1;

@@ -17,6 +17,7 @@
 
 // An operation (`ops`) unpacks its operands (`format`) into `value`s, computes on the finite ones
 // (`kernel`) and hands the result to the one rounder (`round`). `host` may answer first.
+pub mod batch;
 mod env;
 mod flags;
 mod float;

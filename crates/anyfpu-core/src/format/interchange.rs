@@ -27,7 +27,7 @@ use crate::host::opaque;
 /// let three: E5M2 = F32::from(3.1).convert(&mut Env::new(rules::RiscV));
 /// assert_eq!(three.0, 0x42);
 /// ```
-pub trait Interchange: Copy {
+pub trait Interchange: Copy + 'static {
     /// Bits in the exponent field, from 3 to 15.
     const EXP_BITS: u32;
     /// Bits in the fraction field, from 2 to 112.

@@ -66,7 +66,7 @@ impl Shape {
 /// The fields of a format. Private, so that [`Interchange`] is the only way to add one.
 ///
 /// Significands pass as `u128`, in the low bits; the compiler narrows that to the format's size.
-pub trait Layout: Copy {
+pub trait Layout: Copy + 'static {
     #[doc(hidden)]
     const SHAPE: Shape;
 

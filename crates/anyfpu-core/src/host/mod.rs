@@ -10,6 +10,7 @@
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
 mod integer;
+mod lanes;
 mod path;
 mod scalar;
 mod shielded;
@@ -26,6 +27,7 @@ mod unit;
 mod arch;
 
 pub use arch::{div_wide, leading_zeros, opaque};
+pub use lanes::Lanes;
 pub use path::{Accel, Path, Portable};
 pub use scalar::{add, div, mul, mul_add, preload, serves, sqrt};
 pub use shielded::Shielded;
