@@ -4,8 +4,8 @@
 mod common;
 
 use anyfpu_core::{Env, F32, F64, F80, Flags, Path, Portable, Rounding, quick};
-use common::{Answer, Described, Op, Operands, Subject, any_env, cases, hard_operands};
-use testkit::{Format, Rng};
+use common::{Answer, CpuFaults, Described, Op, Operands, Subject, any_env, cases, hard_operands};
+use testkit::Rng;
 
 /// Guards a run on an emulator against passing without the path that it is there for.
 #[test]
@@ -50,20 +50,11 @@ fn run_portable<F: Described>(op: Op, operands: Operands, env: Env) -> (Answer, 
     (Answer::Bits(result.to_raw()), env.flags)
 }
 
-/// Bochs 2.7's double-precision FMA gives zero for some sums that cancel all but 64 bits of the
-/// product. There, a case on which the `fma` path goes wrong says nothing about the others; real
-/// CPUs prove that path.
-fn path_that_shows_a_faulty_cpu() -> Option<Path> {
-    std::env::var_os("ANYFPU_TEST_FAULTY_FMA")?;
-    Path::available().find(|path| path.name() == "fma")
-}
-
 fn paths_agree<F: Described>(count: u32) {
     let (subject, rng) = (Subject::arithmetic::<F>(), &mut Rng::new(1));
     let paths: Vec<_> = Path::available().collect();
-    let witness = path_that_shows_a_faulty_cpu().filter(|_| F::FORMAT == Format::F64);
     for op in Op::ARITHMETIC {
-        let mut spoiled = 0;
+        let mut faults = CpuFaults::default();
         let mut quick_answers = vec![0; paths.len()];
         for _ in 0..cases(count) {
             let mut env = any_env(rng);
@@ -71,12 +62,8 @@ fn paths_agree<F: Described>(count: u32) {
             for rounding in Rounding::ALL {
                 env.rounding = rounding;
                 let expected = run_portable::<F>(op, operands, env);
-                if let Some(accel) = witness {
-                    let mut after = Env { accel, ..env };
-                    if ((subject.run)(op, operands, &mut after), after.flags) != expected {
-                        spoiled += 1;
-                        continue;
-                    }
+                if faults.spoil(&subject, op, operands, env) {
+                    continue;
                 }
                 for (&path, quick_answers) in paths.iter().zip(&mut quick_answers) {
                     env.accel = path;
@@ -100,11 +87,7 @@ fn paths_agree<F: Described>(count: u32) {
                 }
             }
         }
-        if spoiled > 0 {
-            let all = cases(count) * Rounding::ALL.len() as u64;
-            println!("{op:?}: left out {spoiled} of {all} cases that this CPU's FMA gets wrong");
-            assert!(spoiled < all / 100);
-        }
+        faults.report(op);
         // Agreement means little unless each host path answers often.
         for (&path, answers) in paths.iter().zip(quick_answers) {
             let often = answers > cases(count) / 2;

@@ -8,7 +8,7 @@ use std::arch::asm;
 use std::hint::black_box;
 
 use anyfpu_core::{Accel, Env, F32, F64, Flags, Portable, Rules, Shielded, quick};
-use common::{Described, Op, Subject, any_env, cases, hard_operands};
+use common::{CpuFaults, Described, Op, Subject, any_env, cases, hard_operands};
 use testkit::Rng;
 
 /// The host's control and status bits.
@@ -89,9 +89,13 @@ fn ignores_the_host<F: Described>() {
     let (subject, rng) = (Subject::arithmetic::<F>(), &mut Rng::new(7));
     let paths: Vec<_> = Shielded::available().chain([Shielded::fastest()]).collect();
     for op in Op::ARITHMETIC {
+        let mut faults = CpuFaults::default();
         for _ in 0..cases(100_000) {
             let env = any_env(rng);
             let raw = hard_operands(rng, &subject, op, env.precision);
+            if faults.spoil(&subject, op, raw, env) {
+                continue;
+            }
             let operands = raw.map(F::from_raw);
             let expected = run(op, operands, env, Portable);
             let host = if rng.bool() {
@@ -109,6 +113,7 @@ fn ignores_the_host<F: Described>() {
                 );
             }
         }
+        faults.report(op);
     }
 }
 

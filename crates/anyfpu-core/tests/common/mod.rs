@@ -1,9 +1,11 @@
 //! The core's operations as data on raw bits, so that each is compiled once for many tests.
-#![allow(dead_code, reason = "each test program uses a part")]
+#![allow(dead_code, unused_imports, reason = "each test program uses a part")]
 
+mod cpu_faults;
 mod inputs;
 mod subject;
 
+pub use cpu_faults::*;
 pub use inputs::*;
 pub use subject::*;
 

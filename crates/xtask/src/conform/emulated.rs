@@ -9,7 +9,7 @@ use crate::suite::Depth;
 use crate::{bochs, cross, tools, workspace};
 
 /// The test programs that run each path of the core against its integer code.
-const PATH_TESTS: &[&str] = &["paths"];
+const PATH_TESTS: &[&str] = &["paths", "shielded"];
 
 /// The core's tests on AArch64, under QEMU.
 pub fn aarch64(sh: &Shell, depth: Depth) -> Result<()> {
