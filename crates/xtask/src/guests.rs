@@ -62,12 +62,9 @@ impl FpaCompiler {
         let object = self.folder.join(format!("{name}.o"));
         let (compiler, library) = (&self.compiler, source("lib"));
         let headers = compiler.with_file_name("include");
-        // The object records the name that it is given, which must not depend on the checkout.
-        let _folder = sh.push_dir(file.parent().context("no folder")?);
-        let file = file.file_name();
         quietly(cmd!(
             sh,
-            "{compiler} -w -nostdinc -I{headers} -I{library} -c {file...} -o {object}"
+            "{compiler} -w -nostdinc -I{headers} -I{library} -c {file} -o {object}"
         ))?;
         Ok(object)
     }

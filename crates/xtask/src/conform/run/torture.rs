@@ -20,7 +20,7 @@ const SAMPLE: usize = 300;
 const LEVELS: [&str; 4] = ["-O0", "-O2", "-Os", "-O3"];
 const PRINTS_STACK_ADDRESSES: &str = "return-addr.c";
 /// For these the FPA compiler emits unaligned accesses, which work on QEMU and on no ARMv5.
-const UNALIGNED: [&str; 4] = ["<command", "<command", "<command", "<command"];
+const UNALIGNED: [&str; 4] = ["20010518-2.c", "960117-1.c", "bf-pack-1.c", "pr79737-1.c"];
 
 #[derive(Default)]
 struct Totals {
