@@ -4,6 +4,7 @@ pub mod bench;
 pub mod bochs;
 pub mod conform;
 pub mod cross;
+pub mod dist;
 pub mod guests;
 pub mod references;
 pub mod suite;

@@ -3,7 +3,7 @@
 use clap::Parser;
 use xshell::Shell;
 use xtask::suite::{self, Depth};
-use xtask::{bench, conform, guests, workspace};
+use xtask::{bench, conform, dist, guests, workspace};
 
 /// The project's tasks.
 #[derive(Parser)]
@@ -24,6 +24,8 @@ enum Task {
         #[arg(value_name = "SUITE", value_parser = suite::names(bench::SUITES))]
         suites: Vec<String>,
     },
+    /// Build the program, the C libraries and their headers into target/dist
+    Dist(dist::SoftFloat),
     /// Rebuild the example guest, guests/fpa/raytrace, from its source
     Guests,
 }
@@ -38,6 +40,7 @@ fn main() -> anyhow::Result<()> {
             suite::run_each(conform::SUITES, &suites, |run| run(&sh.clone(), depth))
         }
         Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, |run| run(&sh.clone())),
+        Task::Dist(softfloat) => dist::run(&sh, &softfloat).map(drop),
         Task::Guests => guests::rebuild(&sh),
     }
 }

@@ -62,6 +62,25 @@ pub fn berkeley(rules: &str) -> Result<PathBuf> {
     })
 }
 
+/// One object that holds all of Berkeley's `testsoftfloat` but SoftFloat, built by its own makefile.
+pub fn testsoftfloat_objects() -> Result<PathBuf> {
+    let source = berkeley_source()?;
+    let folder = cached("testsoftfloat", |sh| {
+        require("make", "make")?;
+        let softfloat = source.join("berkeley-softfloat-3");
+        let testfloat = source.join("berkeley-testfloat-3");
+        quietly(cmd!(sh, "cp -R {softfloat} {testfloat} ."))?;
+        let jobs = format!("-j{}", std::thread::available_parallelism()?);
+        let link = "LINK=ld --relocatable -o ../../../testsoftfloat.o";
+        quietly(cmd!(
+            sh,
+            "make {jobs} -C berkeley-testfloat-3/build/Linux-x86_64-GCC testsoftfloat
+             SOFTFLOAT_LIB= OTHER_LIBS= {link}"
+        ))
+    })?;
+    Ok(folder.join("testsoftfloat.o"))
+}
+
 /// `arm-fpa-tcc`, a C compiler that emits FPA code for ARM's old ABI. It has no C library; its own
 /// headers and support routines are in `include` and `lib` beside it.
 pub fn fpa_compiler() -> Result<PathBuf> {

@@ -1,5 +1,6 @@
 //! `cargo xtask conform`: one module for each outside reference.
 
+mod c;
 mod emulated;
 mod fpa;
 mod run;
@@ -16,6 +17,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "testfloat", about: "The core against Berkeley SoftFloat, on TestFloat's cases", run: testfloat::run },
     Suite { name: "aarch64", about: "The core's tests on AArch64, under QEMU", run: emulated::aarch64 },
     Suite { name: "avx512", about: "The core's AVX-512 path, on this CPU or under Bochs", run: emulated::avx512 },
+    Suite { name: "softfloat", about: "The drop-in under Berkeley's testsoftfloat, and against Berkeley's five builds", run: c::softfloat::run },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
