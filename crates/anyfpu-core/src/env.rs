@@ -185,13 +185,19 @@ impl<R: RuleSet, A: Accel> Env<R, A> {
         }
     }
 
-    /// Whether subnormal operands and exact subnormal results are numbers like any other.
+    /// Whether subnormal operands are numbers like any other.
+    #[inline(always)]
+    pub(crate) fn subnormal_operands_are_plain(&self) -> bool {
+        !self.rules().flags_subnormal_operands && !self.modes.contains(Modes::FLUSH_INPUTS)
+    }
+
+    /// Whether exact subnormal results are too.
     #[inline(always)]
     pub(crate) fn subnormals_are_plain(&self) -> bool {
-        !self.rules().flags_subnormal_operands
+        self.subnormal_operands_are_plain()
             && self.rules().underflow != Underflow::Tiny
             && !self
                 .modes
-                .intersects(Modes::FLUSH_INPUTS | Modes::FLUSH_OUTPUTS | Modes::WRAP_UNDERFLOW)
+                .intersects(Modes::FLUSH_OUTPUTS | Modes::WRAP_UNDERFLOW)
     }
 }

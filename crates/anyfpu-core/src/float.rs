@@ -38,19 +38,13 @@ pub trait Float: Layout {
     /// The encoding in the low bits of a `u128`, for code that is generic over formats.
     #[inline(always)]
     fn to_raw(self) -> u128 {
-        u128::from(self.sign_field()) << (Self::BITS - 1) | self.magnitude_fields()
+        self.raw_fields()
     }
 
     /// The value encoded in the low [`BITS`](Self::BITS) of `raw`.
     #[inline(always)]
     fn from_raw(raw: u128) -> Self {
-        let sig_bits = Self::SHAPE.sig_bits();
-        let biased_exp = (raw >> sig_bits) as u32 & Self::SHAPE.special_exp();
-        Self::from_fields(
-            raw >> (Self::BITS - 1) & 1 != 0,
-            biased_exp,
-            raw & ((1 << sig_bits) - 1),
-        )
+        Self::from_raw_fields(raw)
     }
 
     /// The nearest value to a native `f32`. Flags are dropped, and a NaN turns quiet.
@@ -116,7 +110,7 @@ pub trait Float: Layout {
     /// IEEE 754's remainder: `self - n * other`, with `n` the quotient rounded to nearest-even.
     #[inline]
     fn remainder(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> Remainder<Self> {
-        self.remainder_to(other, env)
+        remainder::same_format(self, other, true, env)
     }
 
     /// C's `fmod`: `self - n * other`, with `n` the quotient rounded toward zero.
@@ -126,7 +120,7 @@ pub trait Float: Layout {
         other: Self,
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> Remainder<Self> {
-        self.truncating_remainder_to(other, env)
+        remainder::same_format(self, other, false, env)
     }
 
     /// `self + other`, rounded to `D`.
@@ -276,6 +270,24 @@ pub trait Float: Layout {
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> Option<Ordering> {
         compare::compare(self, other, true, env)
+    }
+
+    /// `self == other`, by the quiet comparison.
+    #[inline(always)]
+    fn equals(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> bool {
+        compare::equal(self, other, env)
+    }
+
+    /// `self < other`, by the signalling comparison.
+    #[inline(always)]
+    fn less_than(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> bool {
+        compare::less(self, other, env)
+    }
+
+    /// `self <= other`, by the signalling comparison.
+    #[inline(always)]
+    fn less_or_equal(self, other: Self, env: &mut Env<impl RuleSet, impl Accel>) -> bool {
+        compare::less_or_equal(self, other, env)
     }
 
     /// The lesser. Minus zero is less than plus zero.

@@ -6,7 +6,7 @@ use crate::format::{self, Layout, Shape, Style};
 use crate::kernel::width_of;
 use crate::rules::{Tininess, Underflow};
 use crate::value::{Finite, Kind, Value};
-use crate::word::Word;
+use crate::word::{Word, mask};
 use crate::{Accel, Env, F32, F64, Flags, Modes, Precision, Rounding, RuleSet};
 
 /// Where a result can go: any format, or [`Unrounded`](crate::Unrounded).
@@ -108,17 +108,21 @@ impl Target {
     }
 }
 
-/// What each mode adds to a magnitude before it is cut short, as a fraction of 2^128 of the last
-/// place kept. By mode, then `2 * sign + lowest bit kept`. Nearest-even does not use its row.
-static INCREMENTS: [[u128; 4]; Rounding::ALL.len()] = {
-    const ALL: u128 = u128::MAX;
-    let mut table = [[0; 4]; Rounding::ALL.len()];
-    table[Rounding::TowardNegative as usize] = [0, 0, ALL, ALL];
-    table[Rounding::TowardPositive as usize] = [ALL, ALL, 0, 0];
-    table[Rounding::NearestAway as usize] = [1 << 127; 4];
-    table[Rounding::Odd as usize] = [ALL, 0, ALL, 0];
-    table
-};
+/// What to add to a magnitude so that dropping the bits of `fraction`, a mask of low bits that is not
+/// empty, rounds it. `odd` is the lowest bit kept.
+#[inline(always)]
+pub fn increment<W: Word>(fraction: W, odd: W, sign: bool, rounding: Rounding) -> W {
+    if rounding == Rounding::NearestEven {
+        return (fraction >> 1).wrapping_add(odd);
+    }
+    cold_path();
+    match rounding {
+        Rounding::NearestAway => (fraction >> 1).wrapping_add(W::ONE),
+        Rounding::Odd => fraction.masked(mask(odd == W::ZERO)),
+        Rounding::TowardZero => W::ZERO,
+        _ => fraction.masked(mask(sign == (rounding == Rounding::TowardNegative))),
+    }
+}
 
 /// A significand rounded to its leading bits.
 #[derive(Clone, Copy)]
@@ -136,15 +140,7 @@ impl<W: Word> Cut<W> {
     pub fn new(sig: W, bits: u32, sign: bool, rounding: Rounding) -> Self {
         let (spare, spare_mask) = (W::BITS - bits, !W::ZERO >> bits);
         let odd = sig >> spare & W::ONE;
-        let increment = if rounding == Rounding::NearestEven {
-            (spare_mask >> 1).wrapping_add(odd)
-        } else {
-            cold_path();
-            let fraction =
-                INCREMENTS[rounding as usize][2 * usize::from(sign) + odd.into() as usize];
-            W::truncate(fraction >> (128 - W::BITS)) >> bits
-        };
-        let (sum, carried) = sig.overflowing_add(increment);
+        let (sum, carried) = sig.overflowing_add(increment(spare_mask, odd, sign, rounding));
         Self {
             kept: sum.shr_fixed(spare),
             carried,

@@ -1,6 +1,7 @@
 //! The integers that hold significands.
 
 use core::hint::{cold_path, select_unpredictable};
+use core::num::NonZero;
 use core::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use crate::host;
@@ -184,11 +185,11 @@ macro_rules! single_register_word {
             }
             #[inline(always)]
             fn normalise(self) -> Option<(Self, u32)> {
-                if self == 0 {
+                let Some(wide) = NonZero::new(u64::from(self) << (64 - Self::BITS)) else {
                     cold_path();
                     return None;
-                }
-                let shift = host::leading_zeros(u64::from(self) << (64 - Self::BITS));
+                };
+                let shift = host::leading_zeros(wide) % Self::BITS;
                 Some((self << shift, shift))
             }
             #[inline(always)]
@@ -248,12 +249,12 @@ impl Accumulator for u128 {
     #[inline(always)]
     fn normalise(self) -> Option<(Self, u32)> {
         let (high, low) = u64::split(self);
-        if high == 0 {
+        let Some(leading) = NonZero::new(high) else {
             cold_path();
             let (low, shift) = low.normalise()?;
             return Some((u64::join(low, 0), shift + 64));
-        }
-        let shift = host::leading_zeros(high);
+        };
+        let shift = host::leading_zeros(leading);
         let carried = low.rotate_left(shift) ^ low << shift;
         Some((u64::join(high << shift | carried, low << shift), shift))
     }

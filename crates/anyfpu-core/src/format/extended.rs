@@ -118,6 +118,16 @@ macro_rules! extended_formats {
             }
 
             #[inline(always)]
+            fn raw_fields(self) -> u128 {
+                self.to_bits()
+            }
+
+            #[inline(always)]
+            fn from_raw_fields(raw: u128) -> Self {
+                Self::from_bits(raw)
+            }
+
+            #[inline(always)]
             fn flip_sign_if(self, flip: bool) -> Self {
                 Self::new(self.sign_exp ^ u16::from(flip) << 15, self.sig)
             }

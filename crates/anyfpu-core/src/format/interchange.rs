@@ -106,6 +106,16 @@ impl<T: Interchange> Layout for T {
     }
 
     #[inline(always)]
+    fn raw_fields(self) -> u128 {
+        self.encoding()
+    }
+
+    #[inline(always)]
+    fn from_raw_fields(raw: u128) -> Self {
+        T::from_encoding(raw & u128::MAX >> (127 - sign_place::<T>()))
+    }
+
+    #[inline(always)]
     fn flip_sign_if(self, flip: bool) -> Self {
         T::from_encoding(self.encoding() ^ u128::from(flip) << sign_place::<T>())
     }

@@ -83,6 +83,10 @@ pub trait Layout: Copy + 'static {
     #[doc(hidden)]
     fn magnitude_fields(self) -> u128;
     #[doc(hidden)]
+    fn raw_fields(self) -> u128;
+    #[doc(hidden)]
+    fn from_raw_fields(raw: u128) -> Self;
+    #[doc(hidden)]
     fn flip_sign_if(self, flip: bool) -> Self;
     /// Chooses without a branch.
     #[doc(hidden)]

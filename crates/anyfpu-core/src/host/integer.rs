@@ -12,7 +12,7 @@ pub fn div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
 }
 
 #[inline(always)]
-pub fn leading_zeros(x: u64) -> u32 {
+pub fn leading_zeros(x: NonZero<u64>) -> u32 {
     x.leading_zeros()
 }
 

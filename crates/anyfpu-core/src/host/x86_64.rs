@@ -6,6 +6,7 @@
 use core::arch::asm;
 use core::arch::x86_64::{__cpuid, __m128i};
 use core::mem::{MaybeUninit, transmute};
+use core::num::NonZero;
 
 use super::unit::{Band, Error, Native, Unit, fused_residue, sum_residue};
 use crate::word::Word;
@@ -223,22 +224,22 @@ pub fn div_wide(high: u64, low: u64, divisor: u64) -> (u64, u64) {
     (quotient, rest)
 }
 
-/// The count for an `x` that is not zero.
-///
 /// A baseline build would use `bsr`, which AMD's CPUs run from microcode. The encoding of `lzcnt`
 /// runs as `bsr` on CPUs that lack it, and the two answers differ by an exclusive or with 63, so
 /// the answer for all ones corrects either.
 #[inline(always)]
-pub fn leading_zeros(x: u64) -> u32 {
+pub fn leading_zeros(x: NonZero<u64>) -> u32 {
     if cfg!(target_feature = "lzcnt") {
         return x.leading_zeros();
     }
     let count: u64;
     // SAFETY: every x86-64 CPU runs this encoding, and it touches only registers.
     unsafe {
-        asm!("lzcnt {x}, {x}", "lzcnt {ones}, {ones}", "xor {x:e}, {ones:e}", x = inout(reg) x => count,
+        asm!("lzcnt {x}, {x}", "lzcnt {ones}, {ones}", "xor {x:e}, {ones:e}", x = inout(reg) x.get() => count,
             ones = inout(reg) u64::MAX => _, options(pure, nomem, nostack));
     }
+    // SAFETY: a count for a non-zero word is below 64.
+    unsafe { core::hint::assert_unchecked(count < 64) };
     count as u32
 }
 

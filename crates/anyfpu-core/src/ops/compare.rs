@@ -1,12 +1,14 @@
 //! Comparisons, minimum and maximum.
 
 use core::cmp::Ordering;
+use core::hint::cold_path;
 
-use crate::format::{self, Layout, is_normal, is_subnormal, is_zero, unpack};
+use crate::format::{self, Layout, Style, is_normal, is_subnormal, is_zero, unpack};
 use crate::nan::{propagate, signal};
 use crate::round::Deliver;
 use crate::value::{Kind, Value};
-use crate::{Accel, Env, Flags, Precision, RuleSet};
+use crate::word::{Word, mask};
+use crate::{Accel, Env, Flags, Float, Precision, RuleSet};
 
 /// What minimum and maximum make of a NaN and a number. A signalling NaN always raises invalid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +42,42 @@ fn signed_order(a: Value<u128>, b: Value<u128>) -> Ordering {
     })
 }
 
+/// Whether [`precedes`] and equality of bits order these two, and no flag is due.
+#[inline(always)]
+fn are_plain<F: Layout>(a: F, b: F, env: &Env<impl RuleSet, impl Accel>) -> bool {
+    if F::SHAPE.style == Style::Interchange && env.subnormal_operands_are_plain() {
+        // Zeros of both signs are equal. Only the leading 64 bits are looked at, which lets some
+        // tiny numbers and all infinities go the long way too.
+        let lead = |x: F| (x.to_raw() << (128 - F::BITS) >> 64) as u64;
+        let (a, b, infinity) = (
+            lead(a) << 1,
+            lead(b) << 1,
+            lead(format::infinity(false)) << 1,
+        );
+        return a < infinity && b < infinity && a | b != 0;
+    }
+    is_normal(a) && is_normal(b) || {
+        cold_path();
+        is_normal(a) && is_zero(b) || is_zero(a) && is_normal(b)
+    }
+}
+
+/// `a < b`, for numbers that [`are_plain`].
+#[inline(always)]
+fn precedes<F: Layout>(a: F, b: F) -> bool {
+    // As signed integers, the encodings are in order unless both are negative.
+    let signed = |x: F| (x.to_raw() << (128 - F::BITS)).cast_signed() >> (128 - F::BITS);
+    if F::BITS <= 64 {
+        let (a, b) = (signed(a) as i64, signed(b) as i64);
+        let flip = (a & b) >> 63;
+        return a ^ flip < b ^ flip;
+    }
+    let flip = u128::MAX
+        .masked(mask(a.sign_field() & b.sign_field()))
+        .cast_signed();
+    signed(a) ^ flip < signed(b) ^ flip
+}
+
 /// `None` is unordered. That raises invalid if `signalling`, or if a NaN is.
 #[inline(always)]
 pub fn compare<F: Layout>(
@@ -48,21 +86,50 @@ pub fn compare<F: Layout>(
     signalling: bool,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<Ordering> {
-    if !((is_normal(a) | is_zero(a)) && (is_normal(b) | is_zero(b))) {
+    if !are_plain(a, b, env) {
         return env.aside(|env| compare_any(a, b, signalling, env));
     }
-    Some(if F::SHAPE.exp_bits + F::SHAPE.sig_bits() < 64 {
-        let key = |x: F| {
-            (x.magnitude_fields() as i64 ^ -i64::from(x.sign_field())) + i64::from(x.sign_field())
-        };
-        key(a).cmp(&key(b))
+    Some(u8::from(precedes(b, a)).cmp(&u8::from(precedes(a, b))))
+}
+
+/// Whether the order is one that `holds` accepts. `quick` must say the same of plain numbers.
+#[inline(always)]
+fn relation<F: Layout>(
+    a: F,
+    b: F,
+    signalling: bool,
+    quick: impl FnOnce() -> bool,
+    holds: fn(Ordering) -> bool,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> bool {
+    if are_plain(a, b, env) {
+        quick()
     } else {
-        let key = |x: F| {
-            (x.magnitude_fields() as i128 ^ -i128::from(x.sign_field()))
-                + i128::from(x.sign_field())
-        };
-        key(a).cmp(&key(b))
-    })
+        env.aside(|env| compare_any(a, b, signalling, env))
+            .is_some_and(holds)
+    }
+}
+
+#[inline(always)]
+pub fn equal<F: Layout>(a: F, b: F, env: &mut Env<impl RuleSet, impl Accel>) -> bool {
+    relation(
+        a,
+        b,
+        false,
+        || a.to_raw() == b.to_raw(),
+        Ordering::is_eq,
+        env,
+    )
+}
+
+#[inline(always)]
+pub fn less<F: Layout>(a: F, b: F, env: &mut Env<impl RuleSet, impl Accel>) -> bool {
+    relation(a, b, true, || precedes(a, b), Ordering::is_lt, env)
+}
+
+#[inline(always)]
+pub fn less_or_equal<F: Layout>(a: F, b: F, env: &mut Env<impl RuleSet, impl Accel>) -> bool {
+    relation(a, b, true, || !precedes(b, a), Ordering::is_le, env)
 }
 
 #[inline(never)]

@@ -1,6 +1,8 @@
 //! Conversions between formats, and to and from integers.
 
-use crate::format::{self, Layout, is_normal, is_subnormal, unpack, unpack_normal};
+use core::hint::cold_path;
+
+use crate::format::{self, Layout, Style, is_normal, is_subnormal, unpack, unpack_normal};
 use crate::kernel::{Width, with_width};
 use crate::nan::{propagate, signal};
 use crate::round::{Cut, Deliver};
@@ -77,7 +79,12 @@ pub fn operand<A: Layout, W: Word>(a: A, env: &mut Env<impl RuleSet, impl Accel>
 #[inline(always)]
 pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> F {
     let (sign, magnitude) = n.sign_and_magnitude();
-    let Some(x) = Finite::normalised(sign, 63, magnitude) else {
+    // In the narrow word, the compiler can see when no rounding is needed.
+    let finite = match u32::try_from(I::LIMITS[0]) {
+        Ok(_) => Finite::normalised(sign, 31, magnitude as u32).map(Finite::realign),
+        Err(_) => Finite::normalised(sign, 63, magnitude),
+    };
+    let Some(x) = finite else {
         return format::zero(false);
     };
     with_width!(K for F => F::deliver_likely_ordinary(x.realign::<<K as Width>::Word>(), Precision::Extended, env))
@@ -91,28 +98,43 @@ pub fn to_int<F: Layout, I: Integer>(
     inexact: Flags,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> I {
-    if is_normal(a)
-        && let Some(n) = fit(unpack_normal(a), rounding, inexact, env)
-    {
-        return n;
+    // Up to exponent 61, one word holds the integer, its guard bit and a sticky bit.
+    let x = unpack_normal::<F, u128>(a).realign::<u64>();
+    let has_integer_bit = F::SHAPE.style == Style::Interchange || a.sig_field() >> 63 != 0;
+    let fixed = if has_integer_bit && (0..=F::SHAPE.max_exp().min(61)).contains(&x.exp) {
+        u64::join(x.sig >> (63 - x.exp), x.sig << 1 << x.exp)
+    } else if is_normal(a) && x.exp < 0 {
+        cold_path();
+        if x.exp == -1 { x.sig.into() } else { 1 }
+    } else {
+        return env.aside(|env| any_to_int(a, rounding, inexact, env));
+    };
+    // The least integer, whose magnitude is one more, is left to the general code.
+    let limit = if I::LIMITS[1] == 0 {
+        I::LIMITS[usize::from(x.sign)]
+    } else {
+        I::LIMITS[0]
+    };
+    match round_fixed(fixed, x.sign, limit, rounding, inexact, env) {
+        Some(n) => n,
+        None => env.aside(|env| any_to_int(a, rounding, inexact, env)),
     }
-    env.aside(|env| any_to_int(a, rounding, inexact, env))
 }
 
-/// `None`, with no flag raised, if the rounded number is out of range.
+/// Rounds `fixed / 2^64`. `None`, with no flag raised, if that is over `limit`.
 #[inline(always)]
-fn fit<I: Integer>(
-    x: Finite<u128>,
+fn round_fixed<I: Integer>(
+    fixed: u128,
+    sign: bool,
+    limit: u64,
     rounding: Rounding,
     inexact: Flags,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<I> {
-    let shift = u32::try_from(63 - x.exp).ok()?;
-    let cut = Cut::new(x.sig.shr_sticky(shift), 64, x.sign, rounding);
-    let limit = u64::select(x.sign, I::LIMITS[1], I::LIMITS[0]);
+    let cut = Cut::new(fixed, 64, sign, rounding);
     (!cut.carried && cut.kept <= limit.into()).then(|| {
         env.flags |= inexact.when(cut.inexact);
-        I::from_sign_and_magnitude(x.sign, cut.kept as u64)
+        I::from_sign_and_magnitude(sign, cut.kept as u64)
     })
 }
 
@@ -123,12 +145,20 @@ fn any_to_int<F: Layout, I: Integer>(
     inexact: Flags,
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> I {
-    let x = unpack(a, env);
+    let x = unpack::<F, u128>(a, env);
     if x.kind == Kind::Zero {
         return I::from_sign_and_magnitude(false, 0);
     }
     if x.kind == Kind::Finite
-        && let Some(n) = fit(x.finite(), rounding, inexact, env)
+        && let Ok(shift) = u32::try_from(63 - x.exp)
+        && let Some(n) = round_fixed(
+            x.sig.shr_sticky(shift),
+            x.sign,
+            I::LIMITS[usize::from(x.sign)],
+            rounding,
+            inexact,
+            env,
+        )
     {
         return n;
     }

@@ -1,6 +1,6 @@
 //! Remainders.
 
-use crate::format::{Layout, is_subnormal, unpack};
+use crate::format::{Layout, is_normal, is_subnormal, unpack, unpack_normal};
 use crate::kernel::{self, Width, with_width};
 use crate::nan::{invalid, propagate};
 use crate::round::Deliver;
@@ -19,8 +19,43 @@ pub struct Remainder<F> {
     pub quotient_is_negative: bool,
 }
 
+/// [`remainder`] within one format, where the result is exact and mostly needs no rounder.
+#[inline(always)]
+pub fn same_format<F: Layout>(
+    a: F,
+    b: F,
+    nearest: bool,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Remainder<F> {
+    if !(is_normal(a) && is_normal(b)) {
+        return env.aside(|env| remainder(a, b, nearest, env));
+    }
+    let quotient_is_negative = a.sign_field() != b.sign_field();
+    if a.exp_field() + 1 < b.exp_field() {
+        return Remainder {
+            value: a,
+            quotient: 0,
+            quotient_is_negative,
+        };
+    }
+    with_width!(K for F => {
+        let (x, quotient) = finite_remainder::<K>(unpack_normal(a), unpack_normal(b), nearest);
+        let value = if x.kind == Kind::Finite && x.exp >= F::SHAPE.min_exp() {
+            F::pack::<true>(x.sign, x.exp, (x.sig >> (<<K as Width>::Word>::BITS - F::SHAPE.precision)).into(), false)
+        } else {
+            env.aside(|env| deliver_rare(x, env))
+        };
+        Remainder { value, quotient, quotient_is_negative }
+    })
+}
+
+#[inline(never)]
+fn deliver_rare<F: Layout, W: Word>(x: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> F {
+    F::deliver(x, Precision::Extended, env)
+}
+
 /// `n` is `a / b` rounded to nearest-even if `nearest`, else toward zero.
-#[inline]
+#[inline(never)]
 pub fn remainder<A: Layout, B: Layout, D: Deliver>(
     a: A,
     b: B,
