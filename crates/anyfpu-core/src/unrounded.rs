@@ -97,7 +97,10 @@ impl Unrounded {
     /// Rounds to `F`, by the mode and precision of `env`.
     #[inline]
     pub fn round<F: Float>(self, env: &mut Env<impl RuleSet, impl Accel>) -> F {
-        F::deliver(self.0, env.precision, env)
+        match self.0.kind {
+            Kind::Finite => F::deliver_likely_ordinary(self.0.finite(), env.precision, env),
+            _ => F::deliver(self.0, env.precision, env),
+        }
     }
 }
 

@@ -8,7 +8,8 @@ mod unpack;
 pub use extended::{F80, F80M};
 pub use interchange::{BF16, F16, F32, F64, F128, Interchange};
 pub use unpack::{
-    Class, classify, is_normal, is_subnormal, is_zero, unpack, unpack_normal, unpack_unnormalised,
+    Class, classify, has_integer_bit, is_normal, is_subnormal, is_zero, unpack, unpack_normal,
+    unpack_unnormalised,
 };
 
 /// How a format treats the integer bit and the least exponent.

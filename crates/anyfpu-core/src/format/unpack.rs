@@ -41,7 +41,13 @@ pub fn is_normal<F: Layout>(x: F) -> bool {
         Style::Interchange | Style::X87 => (x.exp_field() + 1) & (special - 1) != 0,
         Style::Motorola => x.exp_field() != special,
     };
-    exp_is_ordinary && (F::SHAPE.style == Style::Interchange || x.sig_field() >> 63 != 0)
+    exp_is_ordinary && has_integer_bit(x)
+}
+
+/// False only if the format stores the integer bit, and it is clear.
+#[inline(always)]
+pub fn has_integer_bit<F: Layout>(x: F) -> bool {
+    F::SHAPE.style == Style::Interchange || (x.sig_field() as i64) < 0
 }
 
 /// Whether `x` is a zero in its canonical encoding.
@@ -61,7 +67,7 @@ pub fn is_subnormal<F: Layout>(x: F) -> bool {
 
 #[inline(always)]
 fn is_unsupported<F: Layout>(x: F) -> bool {
-    F::SHAPE.style == Style::X87 && x.exp_field() != 0 && x.sig_field() >> 63 == 0
+    F::SHAPE.style == Style::X87 && x.exp_field() != 0 && !has_integer_bit(x)
 }
 
 /// The value of an `x` that [`is_normal`].

@@ -71,36 +71,31 @@ fn estimate(dividend: u128, divisor: u128) -> u128 {
     u64::join((high << 1).wrapping_add(low >> 59), low << 5)
 }
 
-/// Divides `a * 2^gap` by `b`, both significands moved to the bottom of the word. Returns the low
-/// 64 bits of the quotient, and the remainder.
+/// Divides `a * 2^gap` by `b`, both significands. Returns the low 64 bits of the quotient, and the
+/// remainder.
 #[inline(always)]
 pub fn div_rem<K: Width>(a: K::Word, b: K::Word, mut gap: u32) -> (u64, K::Word) {
-    let (a, b): (u128, u128) = (a.into(), b.into());
-    if K::PRECISION <= 64 {
-        let (mut quotient, mut rest) = (0, a as u64);
-        loop {
-            // `rest` is below `2 * b`, so the digit fits.
-            let bits = gap.min(63);
-            let digit;
-            (digit, rest) = div_wide(rest >> 1 >> (63 - bits), rest << bits, b as u64);
-            (quotient, gap) = (quotient << bits | digit, gap - bits);
-            if gap == 0 {
-                return (quotient, K::Word::truncate(rest.into()));
-            }
+    let (mut quotient, mut rest, divisor) = (0, a.realign::<u128>(), b.realign::<u128>());
+    loop {
+        // `rest` is below twice the divisor, so the digit is below 2^63.
+        let bits = gap.min(62);
+        let (high, low) = u64::split(rest);
+        let (top, middle) = (
+            high >> 1 >> (63 - bits),
+            high << bits | low >> 1 >> (63 - bits),
+        );
+        let digit;
+        (digit, rest) = if K::PRECISION <= 64 {
+            let (digit, rest) = div_wide(top, high << bits, u64::split(divisor).0);
+            (digit, u64::join(rest, 0))
+        } else {
+            long_digit(u64::join(top, middle), low << bits, divisor)
+        };
+        (quotient, gap) = (quotient << bits | digit, gap - bits);
+        if gap == 0 {
+            return (quotient, K::Word::truncate(rest >> (128 - K::Word::BITS)));
         }
     }
-    let (divisor, reaches) = (b << K::SPARE, a >= b);
-    let (mut quotient, mut rest) = (
-        u64::from(reaches),
-        u128::select(reaches, a.wrapping_sub(b), a) << K::SPARE,
-    );
-    while gap != 0 {
-        let bits = gap.min(63);
-        let digit;
-        (digit, rest) = long_digit(rest >> (64 - bits), (rest as u64) << bits, divisor);
-        (quotient, gap) = (quotient << bits | digit, gap - bits);
-    }
-    (quotient, K::Word::truncate(rest >> K::SPARE))
 }
 
 /// Divides `dividend * 2^64 + next` by a `divisor` that has its top bit set and is over twice

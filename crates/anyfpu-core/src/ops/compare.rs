@@ -4,10 +4,11 @@ use core::cmp::Ordering;
 use core::hint::cold_path;
 
 use crate::format::{self, Layout, Style, is_normal, is_subnormal, is_zero, unpack};
+use crate::host::opaque;
 use crate::nan::{propagate, signal};
 use crate::round::Deliver;
 use crate::value::{Kind, Value};
-use crate::word::{Word, mask};
+use crate::word::Word;
 use crate::{Accel, Env, Flags, Float, Precision, RuleSet};
 
 /// What minimum and maximum make of a NaN and a number. A signalling NaN always raises invalid.
@@ -50,8 +51,8 @@ fn are_plain<F: Layout>(a: F, b: F, env: &Env<impl RuleSet, impl Accel>) -> bool
         // tiny numbers and all infinities go the long way too.
         let lead = |x: F| (x.to_raw() << (128 - F::BITS) >> 64) as u64;
         let (a, b, infinity) = (
-            lead(a) << 1,
-            lead(b) << 1,
+            opaque(lead(a)) << 1,
+            opaque(lead(b)) << 1,
             lead(format::infinity(false)) << 1,
         );
         return a < infinity && b < infinity && a | b != 0;
@@ -66,16 +67,20 @@ fn are_plain<F: Layout>(a: F, b: F, env: &Env<impl RuleSet, impl Accel>) -> bool
 #[inline(always)]
 fn precedes<F: Layout>(a: F, b: F) -> bool {
     // As signed integers, the encodings are in order unless both are negative.
-    let signed = |x: F| (x.to_raw() << (128 - F::BITS)).cast_signed() >> (128 - F::BITS);
+    let unused = (128 - F::BITS) % 64;
+    let (high, low) = (
+        |x: F| (x.to_raw() >> if F::BITS > 64 { 64 } else { 0 }) as i64,
+        |x: F| x.to_raw() as u64,
+    );
+    let (a_high, b_high) = (high(a) << unused >> unused, high(b) << unused >> unused);
+    let flip = (a_high & b_high) >> 63;
     if F::BITS <= 64 {
-        let (a, b) = (signed(a) as i64, signed(b) as i64);
-        let flip = (a & b) >> 63;
-        return a ^ flip < b ^ flip;
+        return a_high ^ flip < b_high ^ flip;
     }
-    let flip = u128::MAX
-        .masked(mask(a.sign_field() & b.sign_field()))
-        .cast_signed();
-    signed(a) ^ flip < signed(b) ^ flip
+    let key = |high: i64, low: u64| {
+        u64::join(opaque((high ^ flip) as u64), low ^ flip as u64).cast_signed()
+    };
+    key(a_high, low(a)) < key(b_high, low(b))
 }
 
 /// `None` is unordered. That raises invalid if `signalling`, or if a NaN is.

@@ -2,7 +2,9 @@
 
 use core::hint::cold_path;
 
-use crate::format::{self, Layout, Style, is_normal, is_subnormal, unpack, unpack_normal};
+use crate::format::{
+    self, Layout, has_integer_bit, is_normal, is_subnormal, unpack, unpack_normal,
+};
 use crate::kernel::{Width, with_width};
 use crate::nan::{propagate, signal};
 use crate::round::{Cut, Deliver};
@@ -100,12 +102,14 @@ pub fn to_int<F: Layout, I: Integer>(
 ) -> I {
     // Up to exponent 61, one word holds the integer, its guard bit and a sticky bit.
     let x = unpack_normal::<F, u128>(a).realign::<u64>();
-    let has_integer_bit = F::SHAPE.style == Style::Interchange || a.sig_field() >> 63 != 0;
-    let fixed = if has_integer_bit && (0..=F::SHAPE.max_exp().min(61)).contains(&x.exp) {
-        u64::join(x.sig >> (63 - x.exp), x.sig << 1 << x.exp)
+
+    let fixed = if has_integer_bit(a) && (0..=F::SHAPE.max_exp().min(61)).contains(&x.exp) {
+        // A rotation less the shift is what the shift dropped.
+        let (shift, whole) = ((63 - x.exp) as u32, x.sig >> (63 - x.exp));
+        u64::join(whole, x.sig.rotate_right(shift) ^ whole)
     } else if is_normal(a) && x.exp < 0 {
         cold_path();
-        if x.exp == -1 { x.sig.into() } else { 1 }
+        below_one(x)
     } else {
         return env.aside(|env| any_to_int(a, rounding, inexact, env));
     };
@@ -119,6 +123,12 @@ pub fn to_int<F: Layout, I: Integer>(
         Some(n) => n,
         None => env.aside(|env| any_to_int(a, rounding, inexact, env)),
     }
+}
+
+/// A magnitude below 1 as a fraction of 2^64, near enough to round to the same integer.
+#[inline(always)]
+pub fn below_one(x: Finite<u64>) -> u128 {
+    u64::select(x.exp == -1, x.sig, 1).into()
 }
 
 /// Rounds `fixed / 2^64`. `None`, with no flag raised, if that is over `limit`.

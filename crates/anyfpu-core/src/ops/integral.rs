@@ -1,11 +1,14 @@
 //! Rounding to an integral value in the same format.
 
-use super::convert::operand;
+use core::hint::cold_path;
+
+use super::convert::{below_one, operand};
 use crate::format::{self, Layout, Style, is_normal, unpack_normal};
+use crate::host::opaque;
 use crate::kernel::{Width, with_width};
 use crate::round::{Cut, Deliver, increment};
 use crate::value::{Finite, Kind};
-use crate::word::{Accumulator, Word};
+use crate::word::Word;
 use crate::{Accel, Env, Flags, Float, Precision, Rounding, RuleSet};
 
 /// Rounds `a` to an integral value, and raises `inexact` if that changes it.
@@ -44,7 +47,11 @@ fn round_any<F: Layout>(
         if result.is_finite() {
             return result;
         }
-        F::deliver(Finite { sign: x.sign, exp: x.exp + 1, sig: <<K as Width>::Word>::TOP }.into(), Precision::Extended, env)
+        let beyond = Finite { sign: x.sign, exp: x.exp + 1, sig: <<K as Width>::Word>::TOP };
+        env.aside(|env| {
+            env.rounding = rounding;
+            F::deliver(beyond.into(), Precision::Extended, env)
+        })
     })
 }
 
@@ -56,17 +63,29 @@ fn round_normal<F: Layout>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
     let x = unpack_normal::<F, u128>(a);
-    if !(0..F::SHAPE.precision as i32 - 1).contains(&x.exp) {
-        return if x.exp < 0 {
-            round_fraction(x.realign(), rounding, inexact, env)
-        } else {
-            a
-        };
+    let leading_bits = F::SHAPE.sig_bits().min(63 - F::SHAPE.exp_bits);
+    let in_one_word = match F::SHAPE.style {
+        Style::Interchange if F::BITS <= 64 => leading_bits,
+        // Below the guard bit there must be room for a sticky bit.
+        Style::Interchange => leading_bits - 1,
+        Style::X87 | Style::Motorola => 63,
+    };
+    if !(0..in_one_word as i32).contains(&x.exp) {
+        cold_path();
+        if x.exp < 0 {
+            return round_fraction(x.realign(), rounding, inexact, env);
+        }
+        if F::BITS <= 64 || x.exp >= F::SHAPE.precision as i32 - 1 {
+            return a;
+        }
+        let fraction = (1 << (F::SHAPE.precision - 1 - x.exp as u32)) - 1;
+        return F::from_raw(round_field(a.to_raw(), fraction, x.sign, rounding, inexact, env).0);
     }
     if F::SHAPE.style != Style::Interchange {
+        let fraction = opaque(u64::MAX >> 1 >> x.exp);
         let (sig, carried) = round_field(
             a.sig_field() as u64,
-            u64::MAX >> 1 >> x.exp,
+            fraction,
             x.sign,
             rounding,
             inexact,
@@ -76,29 +95,13 @@ fn round_normal<F: Layout>(
     }
     // A carry runs on into the exponent. Between 1 and 2, its lowest bit stands in for the integer
     // bit: the bias is odd.
-    let fraction = (1u128 << F::SHAPE.sig_bits()) - 1;
-    F::from_raw(if F::BITS <= 64 {
-        round_field(
-            a.to_raw() as u64,
-            fraction as u64 >> x.exp,
-            x.sign,
-            rounding,
-            inexact,
-            env,
-        )
-        .0
-        .into()
-    } else {
-        round_field(
-            a.to_raw(),
-            fraction >> x.exp,
-            x.sign,
-            rounding,
-            inexact,
-            env,
-        )
-        .0
-    })
+    let trailing_bits = F::SHAPE.sig_bits() - leading_bits;
+    let field = (a.to_raw() >> trailing_bits) as u64
+        | u64::from(a.to_raw() & ((1 << trailing_bits) - 1) != 0);
+    let fraction = opaque(((1u64 << leading_bits) - 1) >> x.exp);
+    F::from_raw(
+        u128::from(round_field(field, fraction, x.sign, rounding, inexact, env).0) << trailing_bits,
+    )
 }
 
 /// Rounds away the bits of `fraction`, and says whether that carried out of the word.
@@ -126,7 +129,7 @@ fn round_fraction<F: Layout>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> F {
     env.flags |= inexact;
-    let to_one = Cut::new(x.sig.shr_sticky(x.exp.unsigned_abs()), 1, x.sign, rounding).kept != 0;
+    let to_one = Cut::new(below_one(x), 64, x.sign, rounding).kept != 0;
     let one = F::pack::<true>(x.sign, 0, 1 << (F::SHAPE.precision - 1), false);
     F::choose(to_one, one, format::zero(x.sign))
 }

@@ -41,7 +41,7 @@ pub fn same_format<F: Layout>(
     with_width!(K for F => {
         let (x, quotient) = finite_remainder::<K>(unpack_normal(a), unpack_normal(b), nearest);
         let value = if x.kind == Kind::Finite && x.exp >= F::SHAPE.min_exp() {
-            F::pack::<true>(x.sign, x.exp, (x.sig >> (<<K as Width>::Word>::BITS - F::SHAPE.precision)).into(), false)
+            F::pack::<true>(x.sign, x.exp, x.sig.realign::<u128>() >> (128 - F::SHAPE.precision), false)
         } else {
             env.aside(|env| deliver_rare(x, env))
         };
@@ -83,23 +83,18 @@ fn finite_remainder<K: Width>(
     b: Finite<K::Word>,
     nearest: bool,
 ) -> (Value<K::Word>, u64) {
-    let (dividend, divisor) = (a.sig >> K::SPARE, b.sig >> K::SPARE);
-    // `rest` and `divisor` count units of the last place of whichever operand has the lesser exponent.
-    let (quotient, rest, divisor) = match a.exp - b.exp {
+    let (quotient, rest) = match a.exp - b.exp {
         ..-1 => return (a.into(), 0),
-        -1 => (0, dividend, divisor << 1),
-        gap => {
-            let (quotient, rest) = kernel::div_rem::<K>(dividend, divisor, gap as u32);
-            (quotient, rest, divisor)
-        }
+        -1 => (0, a.sig >> 1),
+        gap => kernel::div_rem::<K>(a.sig, b.sig, gap as u32),
     };
-    let excess = divisor.wrapping_sub(rest);
-    let overshoot = nearest & (rest.wrapping_add(K::Word::bit(quotient & 1 != 0)) > excess);
-    let rest = K::Word::select(overshoot, excess, rest);
+    // An odd quotient tips a tie.
+    let excess = b.sig.wrapping_sub(rest);
+    let overshoot = nearest & (rest | K::Word::bit(quotient & 1 != 0) > excess);
     let finite = Finite::normalised(
         a.sign != overshoot,
-        a.exp.min(b.exp) + K::SPARE as i32,
-        rest,
+        b.exp,
+        K::Word::select(overshoot, excess, rest),
     );
     (
         Value::or_zero(finite, a.sign),

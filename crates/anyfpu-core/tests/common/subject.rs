@@ -200,8 +200,7 @@ impl Subject {
                     Int::I64 => with_integer::<F, i64>(op, operands[0], env),
                     Int::U64 => with_integer::<F, u64>(op, operands[0], env),
                 },
-                Op::Compare { signalling: false } => Answer::Order(a.compare(b, env)),
-                Op::Compare { signalling: true } => Answer::Order(a.compare_signalling(b, env)),
+                Op::Compare { signalling } => Answer::Order(compare(a, b, signalling, env)),
                 Op::Extreme {
                     max,
                     magnitude,
@@ -340,4 +339,29 @@ fn remainder<F: Float>(x: Remainder<F>) -> Answer {
         quotient: x.quotient,
         quotient_is_negative: x.quotient_is_negative,
     })
+}
+
+/// Compares, and checks that each predicate of that kind agrees in result and flags.
+fn compare<F: Float>(a: F, b: F, signalling: bool, env: &mut Env) -> Option<Ordering> {
+    let (mut first, mut second) = (*env, *env);
+    let order = if signalling {
+        a.compare_signalling(b, env)
+    } else {
+        a.compare(b, env)
+    };
+    if signalling {
+        assert_eq!(
+            a.less_than(b, &mut first),
+            order.is_some_and(Ordering::is_lt)
+        );
+        assert_eq!(
+            a.less_or_equal(b, &mut second),
+            order.is_some_and(Ordering::is_le)
+        );
+        assert_eq!(second, *env);
+    } else {
+        assert_eq!(a.equals(b, &mut first), order.is_some_and(Ordering::is_eq));
+    }
+    assert_eq!(first, *env);
+    order
 }
