@@ -3,6 +3,8 @@
 use core::hint::cold_path;
 
 use crate::format::{self, Layout, Shape, Style};
+
+use crate::host::opaque;
 use crate::kernel::width_of;
 use crate::rules::{Tininess, Underflow};
 use crate::value::{Finite, Kind, Value};
@@ -28,7 +30,14 @@ pub trait Deliver: Copy {
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> Self;
 
-    /// The same for hot code: a few instructions for an ordinary result, and a call for any other.
+    /// `a`, which is normal, if this type holds every such number as a normal one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn widen<A: Layout>(_a: A, _: Precision) -> Option<Self> {
+        None
+    }
+
+    /// The same as `deliver` for hot code: a few instructions for an ordinary result, and a call for any other.
     #[doc(hidden)]
     fn deliver_likely_ordinary<W: Word>(
         x: Finite<W>,
@@ -39,6 +48,16 @@ pub trait Deliver: Copy {
 
 impl<F: Layout> Deliver for F {
     const WIDTH: u32 = width_of(F::SHAPE);
+
+    #[inline(always)]
+    fn widen<A: Layout>(a: A, precision: Precision) -> Option<F> {
+        let (from, to) = (A::SHAPE, F::SHAPE);
+        let holds = from.precision <= to.precision
+            && from.min_exp() >= to.min_exp()
+            && from.max_exp() <= to.max_exp();
+        (holds && !is_reduced::<F>(precision))
+            .then(|| format::pack_exact(format::unpack_normal::<A, u128>(a)))
+    }
 
     #[inline(always)]
     fn deliver<W: Word>(
@@ -140,7 +159,12 @@ impl<W: Word> Cut<W> {
     pub fn new(sig: W, bits: u32, sign: bool, rounding: Rounding) -> Self {
         let (spare, spare_mask) = (W::BITS - bits, !W::ZERO >> bits);
         let odd = sig >> spare & W::ONE;
-        let (sum, carried) = sig.overflowing_add(increment(spare_mask, odd, sign, rounding));
+        let mut addend = increment(spare_mask, odd, sign, rounding);
+        if W::BITS == 128 && spare <= 64 {
+            // Seen through, its terms are added one by one, each with a carry.
+            addend = W::truncate(opaque(addend.into() as u64).into());
+        }
+        let (sum, carried) = sig.overflowing_add(addend);
         Self {
             kept: sum.shr_fixed(spare),
             carried,
@@ -313,12 +337,7 @@ fn round_to<F: Layout, W: Word>(
 
     // What is subnormal in a reduced range is normal in the format that holds it.
     match Finite::normalised(x.sign, min_exp, cut.kept << (W::BITS - precision)) {
-        Some(held) => F::pack::<true>(
-            x.sign,
-            held.exp,
-            (held.sig >> (W::BITS - F::SHAPE.precision)).into(),
-            false,
-        ),
+        Some(held) => format::pack_exact(held),
         None => format::zero(x.sign),
     }
 }

@@ -12,6 +12,11 @@ pub trait Accumulator: Copy + Ord {
     fn halve(self) -> Self;
     /// Shifts right by any amount, and sets the lowest bit if a one was shifted out.
     fn shr_sticky(self, shift: u32) -> Self;
+    /// The same, for an amount that is mostly under 64.
+    #[inline(always)]
+    fn shr_sticky_near(self, shift: u32) -> Self {
+        self.shr_sticky(shift)
+    }
     /// Adds or subtracts `other`. The caller knows that the result fits.
     fn add_or_sub(self, other: Self, subtract: bool) -> Self;
     /// Shifts left until the top bit is set, and says by how much. `None` for zero.
@@ -217,6 +222,18 @@ macro_rules! single_register_word {
 single_register_word!(u32, u64);
 single_register_word!(u64, u128);
 
+/// The halves of `x` shifted right by under 64, with a sticky bit.
+#[inline(always)]
+fn shr_sticky_within_word(x: u128, shift: u32) -> (u64, u64) {
+    let (high, low) = u64::split(x);
+    // A rotation less the shift is what the shift dropped.
+    let (top, lower) = (high >> shift, low >> shift);
+    (
+        top,
+        high.rotate_right(shift) ^ top | lower | u64::from(low.rotate_right(shift) != lower),
+    )
+}
+
 // Written on halves: the compiler's own 128-bit shifts and counts test the amount at every step.
 impl Accumulator for u128 {
     #[inline(always)]
@@ -227,16 +244,21 @@ impl Accumulator for u128 {
     #[inline(always)]
     fn shr_sticky(self, shift: u32) -> Self {
         let shift = select_unpredictable(shift < 128, shift, u32::MAX);
-        let (high, low) = u64::split(self);
-        let (whole_word, bits) = (shift >= 64, shift % 64);
-        // A rotation less the shift is what the shift dropped.
-        let (top, lower) = (high >> bits, low >> bits);
-        let middle =
-            high.rotate_right(bits) ^ top | lower | u64::from(low.rotate_right(bits) != lower);
+        let (whole_word, (high, low)) = (shift >= 64, shr_sticky_within_word(self, shift % 64));
         u64::join(
-            select_unpredictable(whole_word, 0, top),
-            select_unpredictable(whole_word, top | u64::from(middle != 0), middle),
+            select_unpredictable(whole_word, 0, high),
+            select_unpredictable(whole_word, high | u64::from(low != 0), low),
         )
+    }
+
+    #[inline(always)]
+    fn shr_sticky_near(self, shift: u32) -> Self {
+        if shift >= 64 {
+            cold_path();
+            return self.shr_sticky(shift);
+        }
+        let (high, low) = shr_sticky_within_word(self, shift);
+        u64::join(high, low)
     }
 
     #[inline(always)]

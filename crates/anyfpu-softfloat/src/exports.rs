@@ -11,9 +11,6 @@ use pastey::paste;
 use crate::operations;
 use crate::types::*;
 
-/// `softfloat_round_minMag`.
-const TOWARD_ZERO: u8 = 1;
-
 /// An operand as C passes it: by value, or by pointer.
 trait Operand {
     type Value;
@@ -114,7 +111,7 @@ macro_rules! integer_conversions {
         export!([$f _to_ $i](a: $in, mode: u8, exact: bool) -> $returned =
             operations::to_int::<_, $int>(a.get(), mode, exact) as $returned);
         export!([$f _to_ $i _r_minMag](a: $in, exact: bool) -> $returned =
-            operations::to_int::<_, $int>(a.get(), TOWARD_ZERO, exact) as $returned);
+            operations::truncate::<_, $int>(a.get(), exact) as $returned);
     };
 }
 

@@ -12,6 +12,9 @@ pub use unpack::{
     unpack_unnormalised,
 };
 
+use crate::value::Finite;
+use crate::word::Word;
+
 /// How a format treats the integer bit and the least exponent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -126,5 +129,16 @@ pub fn nan<F: Layout>(sign: bool, sig: u128) -> F {
         sign,
         F::SHAPE.special_exp(),
         sig >> (128 - F::SHAPE.precision),
+    )
+}
+
+/// The normal number `x`, which needs no rounding.
+#[inline(always)]
+pub fn pack_exact<F: Layout, W: Word>(x: Finite<W>) -> F {
+    F::pack::<true>(
+        x.sign,
+        x.exp,
+        x.sig.realign::<u128>() >> (128 - F::SHAPE.precision),
+        false,
     )
 }

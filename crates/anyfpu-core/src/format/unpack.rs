@@ -41,7 +41,7 @@ pub fn is_normal<F: Layout>(x: F) -> bool {
         Style::Interchange | Style::X87 => (x.exp_field() + 1) & (special - 1) != 0,
         Style::Motorola => x.exp_field() != special,
     };
-    exp_is_ordinary && has_integer_bit(x)
+    has_integer_bit(x) && exp_is_ordinary
 }
 
 /// False only if the format stores the integer bit, and it is clear.

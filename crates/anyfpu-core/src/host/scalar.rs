@@ -247,7 +247,7 @@ pub fn div<F: Layout, A: Accel>(a: F, b: F, env: &mut Env<impl RuleSet, A>) -> O
 
 #[inline(always)]
 pub fn sqrt<F: Layout, A: Accel>(a: F, env: &mut Env<impl RuleSet, A>) -> Option<F> {
-    on_host!(try_sqrt(a; env), costly: true, in_domain: !a.sign_field())
+    on_host!(try_sqrt(a; env), costly: false, in_domain: !a.sign_field())
 }
 
 #[inline(always)]

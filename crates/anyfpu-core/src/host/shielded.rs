@@ -1,6 +1,8 @@
 //! Host paths for callers that may have changed the host's floating-point environment.
 
 use core::fmt;
+use core::mem::transmute;
+use core::num::NonZero;
 use core::sync::atomic::{AtomicU8, Ordering};
 
 use super::arch::{self, Embedded, Kind};
@@ -10,7 +12,7 @@ use super::path::{Choice, Path};
 /// host's flags as they are. Use it in code that C or generated code calls.
 ///
 /// AVX-512 can ignore the host's modes. Other units are used only after a look at those modes,
-/// which on AMD's CPUs takes longer than adding, multiplying or dividing in integers.
+/// which on AMD's CPUs pays only for fused multiply-add.
 ///
 /// ```
 /// use anyfpu_core::{Env, F64, Float, Shielded, rules};
@@ -24,14 +26,17 @@ pub struct Shielded(Way);
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
 enum Way {
-    Integer = 1,
     /// By a unit that ignores the host's modes.
-    Embedded,
+    Embedded = 1,
     /// After a look at the host's modes.
     Checked,
     /// The same, but only for the operations that repay a slow look.
     CheckedIfCostly,
+    Integer,
 }
+
+/// The fastest [`Way`], or zero until that is known.
+static FASTEST: AtomicU8 = AtomicU8::new(0);
 
 impl Shielded {
     /// Integer instructions only.
@@ -40,8 +45,6 @@ impl Shielded {
     /// The fastest path. The CPU is asked once; later calls take one load.
     #[inline(always)]
     pub fn fastest() -> Self {
-        static FASTEST: AtomicU8 = AtomicU8::new(0);
-
         #[cold]
         fn detect() -> Shielded {
             let fastest = Shielded::from(Path::fastest());
@@ -49,11 +52,28 @@ impl Shielded {
             fastest
         }
 
-        match FASTEST.load(Ordering::Relaxed) {
-            0 => detect(),
-            // SAFETY: only a `Way` is ever stored.
-            way => Self(unsafe { core::mem::transmute::<u8, Way>(way) }),
-        }
+        Self::known().unwrap_or_else(detect)
+    }
+
+    /// The [`fastest`](Self::fastest) path, if that has been asked for before. This makes no call.
+    #[inline(always)]
+    pub fn known() -> Option<Self> {
+        // SAFETY: only a `Way` is ever stored, and none of them is zero.
+        NonZero::new(FASTEST.load(Ordering::Relaxed))
+            .map(|way| Self(unsafe { transmute::<u8, Way>(way.get()) }))
+    }
+
+    /// False if [`fastest`](Self::fastest) is known to do an operation in integers, which a caller
+    /// can then do sooner with [`Portable`](crate::Portable). Only fused multiply-add is
+    /// `costly`. This is one load and one comparison.
+    #[inline(always)]
+    pub fn may_use_host(costly: bool) -> bool {
+        let first_without = if costly {
+            Way::Integer
+        } else {
+            Way::CheckedIfCostly
+        };
+        FASTEST.load(Ordering::Relaxed) < first_without as u8
     }
 
     /// Every path that this CPU supports. Those that look at the host's modes do so for every

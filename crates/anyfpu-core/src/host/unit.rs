@@ -73,21 +73,16 @@ pub trait Unit<T: Native>: Copy {
 
     #[inline(always)]
     fn sum_error(self, a: T, b: T, sum: T) -> Error<T> {
-        sum_residue(self, a, b, sum)
+        // Taking away the larger operand is exact, so one of these is the error itself. Rounding is
+        // monotonic, so the other is zero or has the error's sign.
+        let (first, second) = (self.sub(b, self.sub(sum, a)), self.sub(a, self.sub(sum, b)));
+        Error::like(T::with_bits(first.bits() | second.bits()), T::Bits::ZERO)
     }
 
     #[inline(always)]
     fn fused_error(self, a: T, b: T, c: T, fused: T) -> Error<T> {
         fused_residue(self, a, b, c, fused)
     }
-}
-
-#[inline(always)]
-pub fn sum_residue<T: Native>(unit: impl Unit<T>, a: T, b: T, sum: T) -> Error<T> {
-    // Taking away the larger operand is exact, so one of these is the error itself. Rounding is
-    // monotonic, so the other is zero or has the error's sign.
-    let (first, second) = (unit.sub(b, unit.sub(sum, a)), unit.sub(a, unit.sub(sum, b)));
-    Error::like(T::with_bits(first.bits() | second.bits()), T::Bits::ZERO)
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use core::arch::x86_64::{__cpuid, __m128i};
 use core::mem::{MaybeUninit, transmute};
 use core::num::NonZero;
 
-use super::unit::{Band, Error, Native, Unit, fused_residue, sum_residue};
+use super::unit::{Band, Error, Native, Unit, fused_residue};
 use crate::word::Word;
 
 cpufeatures::new!(has_avx512, "avx", "fma", "avx512f");
@@ -170,14 +170,7 @@ macro_rules! units {
                 false
             }
 
-            #[inline(always)]
-            fn sum_error(self, a: $float, b: $float, sum: $float) -> Error<$float> {
-                match self {
-                    Self::Avx512 => Embedded.sum_error(a, b, sum),
-                    Self::Fma => sum_residue(self, a, b, sum),
-                }
-            }
-
+            // For a sum, the choice between the two would cost what it saves.
             #[inline(always)]
             fn fused_error(self, a: $float, b: $float, c: $float, fused: $float) -> Error<$float> {
                 match self {

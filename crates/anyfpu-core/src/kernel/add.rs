@@ -12,7 +12,7 @@ use crate::word::Accumulator;
 #[inline(always)]
 pub fn add_ordered<W: Accumulator>(big: Finite<W>, small: Finite<W>) -> Option<Finite<W>> {
     // Halving both leaves room for a carry.
-    let aligned = small.sig.shr_sticky((big.exp - small.exp) as u32 + 1);
+    let aligned = small.sig.shr_sticky_near((big.exp - small.exp) as u32 + 1);
     let sum = big.sig.halve().add_or_sub(aligned, big.sign != small.sign);
     Finite::normalised(big.sign, big.exp + 1, sum)
 }

@@ -5,12 +5,13 @@ use core::hint::cold_path;
 use crate::format::{
     self, Layout, has_integer_bit, is_normal, is_subnormal, unpack, unpack_normal,
 };
+use crate::host::opaque;
 use crate::kernel::{Width, with_width};
 use crate::nan::{propagate, signal};
 use crate::round::{Cut, Deliver};
 use crate::rules::InvalidInteger;
 use crate::value::{Finite, Kind, Value};
-use crate::word::{Accumulator, Word};
+use crate::word::{Accumulator, Word, mask};
 use crate::{Accel, Env, Flags, Precision, Rounding, RuleSet};
 
 /// The integer types that floats convert to and from: `i8` to `i64` and `u8` to `u64`.
@@ -41,7 +42,8 @@ macro_rules! integers {
 
             #[inline(always)]
             fn from_sign_and_magnitude(sign: bool, magnitude: u64) -> Self {
-                u64::select(sign, magnitude.wrapping_neg(), magnitude) as Self
+                let flip = mask(sign);
+                (magnitude ^ flip).wrapping_sub(flip) as Self
             }
         }
     )*};
@@ -57,6 +59,9 @@ pub fn convert<A: Layout, D: Deliver>(
 ) -> D {
     if !is_normal(a) {
         return env.aside(|env| convert_any(a, precision, env));
+    }
+    if let Some(result) = D::widen(a, precision) {
+        return result;
     }
     with_width!(K for A, D => D::deliver_likely_ordinary(unpack_normal::<A, <K as Width>::Word>(a), precision, env))
 }
@@ -81,7 +86,7 @@ pub fn operand<A: Layout, W: Word>(a: A, env: &mut Env<impl RuleSet, impl Accel>
 #[inline(always)]
 pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> F {
     let (sign, magnitude) = n.sign_and_magnitude();
-    // In the narrow word, the compiler can see when no rounding is needed.
+
     let finite = match u32::try_from(I::LIMITS[0]) {
         Ok(_) => Finite::normalised(sign, 31, magnitude as u32).map(Finite::realign),
         Err(_) => Finite::normalised(sign, 63, magnitude),
@@ -89,6 +94,10 @@ pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Ac
     let Some(x) = finite else {
         return format::zero(false);
     };
+    let bits = I::LIMITS[0].max(I::LIMITS[1]).ilog2() + 1;
+    if bits <= F::SHAPE.precision && bits as i32 <= F::SHAPE.max_exp() {
+        return format::pack_exact(x);
+    }
     with_width!(K for F => F::deliver_likely_ordinary(x.realign::<<K as Width>::Word>(), Precision::Extended, env))
 }
 
@@ -103,15 +112,16 @@ pub fn to_int<F: Layout, I: Integer>(
     // Up to exponent 61, one word holds the integer, its guard bit and a sticky bit.
     let x = unpack_normal::<F, u128>(a).realign::<u64>();
 
-    let fixed = if has_integer_bit(a) && (0..=F::SHAPE.max_exp().min(61)).contains(&x.exp) {
-        // A rotation less the shift is what the shift dropped.
-        let (shift, whole) = ((63 - x.exp) as u32, x.sig >> (63 - x.exp));
-        u64::join(whole, x.sig.rotate_right(shift) ^ whole)
-    } else if is_normal(a) && x.exp < 0 {
-        cold_path();
-        below_one(x)
+    let fixed = if has_integer_bit(a) && x.exp.cast_unsigned() <= F::SHAPE.max_exp().min(61) as u32
+    {
+        u64::join(x.sig >> (63 - x.exp), x.sig << 1 << x.exp)
     } else {
-        return env.aside(|env| any_to_int(a, rounding, inexact, env));
+        cold_path();
+        // Seen through, this test is merged into the one above, which then takes two branches.
+        if opaque(x.exp.cast_unsigned()).cast_signed() >= 0 || !is_normal(a) {
+            return env.aside(|env| any_to_int(a, rounding, inexact, env));
+        }
+        below_one(x)
     };
     // The least integer, whose magnitude is one more, is left to the general code.
     let limit = if I::LIMITS[1] == 0 {
@@ -142,10 +152,12 @@ fn round_fixed<I: Integer>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Option<I> {
     let cut = Cut::new(fixed, 64, sign, rounding);
-    (!cut.carried && cut.kept <= limit.into()).then(|| {
-        env.flags |= inexact.when(cut.inexact);
-        I::from_sign_and_magnitude(sign, cut.kept as u64)
-    })
+    if cut.carried || cut.kept > limit.into() {
+        cold_path();
+        return None;
+    }
+    env.flags |= inexact.when(cut.inexact);
+    Some(I::from_sign_and_magnitude(sign, cut.kept as u64))
 }
 
 #[inline(never)]

@@ -1,6 +1,6 @@
 //! Remainders.
 
-use crate::format::{Layout, is_normal, is_subnormal, unpack, unpack_normal};
+use crate::format::{Layout, is_normal, is_subnormal, pack_exact, unpack, unpack_normal};
 use crate::kernel::{self, Width, with_width};
 use crate::nan::{invalid, propagate};
 use crate::round::Deliver;
@@ -41,7 +41,7 @@ pub fn same_format<F: Layout>(
     with_width!(K for F => {
         let (x, quotient) = finite_remainder::<K>(unpack_normal(a), unpack_normal(b), nearest);
         let value = if x.kind == Kind::Finite && x.exp >= F::SHAPE.min_exp() {
-            F::pack::<true>(x.sign, x.exp, x.sig.realign::<u128>() >> (128 - F::SHAPE.precision), false)
+            pack_exact(x.finite())
         } else {
             env.aside(|env| deliver_rare(x, env))
         };

@@ -3,6 +3,7 @@
 mod core;
 mod fpa;
 mod run;
+mod softfloat;
 
 use crate::suite::Suite;
 
@@ -13,6 +14,7 @@ pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "core", about: "arithmetic beside Berkeley SoftFloat and others", run: core::run },
+    Suite { name: "softfloat", about: "the drop-in beside Berkeley SoftFloat, called from C", run: softfloat::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
     Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];
