@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::unpack::face_value;
 use super::{Class, Layout, Style, classify};
 use crate::Float;
+use crate::decimal::Hex;
 
 pub fn debug<F: Layout>(name: &str, x: F, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     match F::SHAPE.style {
@@ -16,27 +16,15 @@ pub fn debug<F: Layout>(name: &str, x: F, f: &mut fmt::Formatter<'_>) -> fmt::Re
             x.sig_field()
         )?,
     }
-    let value = face_value::<F, u128>(x);
-    f.write_str(if value.sign { "-" } else { "" })?;
-    match classify(x) {
-        Class::Zero => f.write_str("0)"),
-        Class::Infinite => f.write_str("inf)"),
-        Class::QuietNan => f.write_str("NaN)"),
-        Class::SignallingNan => f.write_str("sNaN)"),
-        Class::Unsupported => f.write_str("unsupported)"),
-        Class::Normal | Class::Subnormal => {
-            let frac = value.sig << 1;
-            match 32 - frac.trailing_zeros() as usize / 4 {
-                0 => write!(f, "0x1p{:+})", value.exp),
-                digits => write!(
-                    f,
-                    "0x1.{:0digits$x}p{:+})",
-                    frac >> (128 - 4 * digits),
-                    value.exp
-                ),
-            }
-        }
-    }
+    let name = match classify(x) {
+        Class::Normal | Class::Subnormal => return write!(f, "{})", Hex::exact(x)),
+        Class::Zero => "0",
+        Class::Infinite => "inf",
+        Class::QuietNan => "NaN",
+        Class::SignallingNan => "sNaN",
+        Class::Unsupported => "unsupported",
+    };
+    write!(f, "{}{name})", if x.sign_field() { "-" } else { "" })
 }
 
 #[cfg(test)]
