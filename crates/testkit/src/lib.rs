@@ -12,6 +12,7 @@
 //! ```
 
 pub mod arm;
+pub mod decimal;
 mod format;
 pub mod operands;
 mod oracle;

@@ -309,7 +309,13 @@ impl Oracle {
 }
 
 /// Whether an `odd` or even whole number of units, plus `rest / unit`, rounds away from zero.
-fn steps_away(mode: Mode, negative: bool, odd: bool, rest: &BigUint, unit: &BigUint) -> bool {
+pub(crate) fn steps_away(
+    mode: Mode,
+    negative: bool,
+    odd: bool,
+    rest: &BigUint,
+    unit: &BigUint,
+) -> bool {
     let against_half = (rest * 2u8).cmp(unit);
     *rest != BigUint::ZERO
         && match mode {

@@ -248,3 +248,55 @@ fn is_integer(factor: u128, exp10: i32, scale: i32) -> bool {
                 .is_some_and(|power| factor.is_multiple_of(power)),
         }
 }
+
+#[cfg(test)]
+mod tests {
+    use testkit::decimal::Decimal;
+    use testkit::{Mode, Value};
+
+    use super::*;
+
+    /// `x` plus some `units` of its last bit.
+    fn value(x: Wide, units: u64) -> Value {
+        let mut oracle = testkit::Oracle::new(Mode::Up);
+        let scale = i64::from(x.exp) - 192;
+        (0..)
+            .zip(x.limbs)
+            .fold(Value::new(false, units, scale), |sum, (i, limb)| {
+                oracle.add(&sum, &Value::new(false, limb, scale + 64 * i))
+            })
+    }
+
+    /// The sign of `x - 10^exp10`.
+    fn compare(x: Value, exp10: i32) -> Ordering {
+        let Value::Finite(x) = x else {
+            panic!("{x:?} is no power")
+        };
+        let (floor, inexact) = Decimal::multiple(&x, exp10.into(), Mode::TowardZero);
+        (floor.coefficient, inexact).cmp(&(1u8.into(), false))
+    }
+
+    #[test]
+    fn tables_are_short_by_under_two_units() {
+        for (table, stride) in [(&MEDIUM[..], STEP), (&LARGE[..], STEP * STEP)] {
+            for (n, &entry) in (-(table.len() as i32 / 2)..).zip(table) {
+                assert!(compare(value(entry, 0), n * stride).is_le());
+                assert!(compare(value(entry, 2), n * stride).is_gt());
+                // Normalised, and with room to add an error bound.
+                assert!((1 << 63..u64::MAX).contains(&entry.limbs[2]));
+            }
+        }
+    }
+
+    #[test]
+    fn logarithms_are_exact() {
+        // Doubles err by under 10^-11 here, and no logarithm but 0 is that close to an integer.
+        for exp in -41_300..=41_300 {
+            for (three_quarters, offset) in [(false, 0.0), (true, -0.124_938_736_608_299_95)] {
+                let exact = f64::from(exp) * core::f64::consts::LOG10_2 + offset;
+                let above = exact - f64::from(log10_of_pow2(exp, three_quarters));
+                assert!(exact == 0.0 && above == 0.0 || (1e-9..1.0 - 1e-9).contains(&above));
+            }
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod boundaries;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;
+mod decimal;
 mod exhaustive;
 mod model;
 mod nans;

@@ -30,6 +30,21 @@ pub fn check(subject: &Subject, op: Op, operands: Operands, env: Env) {
     );
 }
 
+/// The bits of `exact` rounded to `format` by the mode and precision of `env`, and the flags raised.
+pub fn rounded(exact: &Value, format: Format, env: Env) -> (u128, Flags) {
+    let mut model = Model::new(env);
+    let target = target(Op::RoundToPrecision, format, env.precision);
+    let bits = format.encode(&model.round(exact, format, target));
+    (bits.expect("a number"), model.flags())
+}
+
+/// What `bits` mean as an operand, the flags that reading them raises, and the mode of `env`.
+pub fn operand(format: Format, bits: u128, env: Env) -> (Value, Flags, Mode) {
+    let mut model = Model::new(env);
+    let value = model.operand(format, bits);
+    (value, model.flags(), model.oracle.mode)
+}
+
 struct Model {
     env: Env,
     oracle: Oracle,
