@@ -2,25 +2,25 @@
 
 use core::cmp::Ordering;
 
-use anyfpu_core::{Env, Flags, Float, Path, Rounding, RuleSet};
+use anyfpu_core::{Accel, Env, Flags, Float, Rounding, RuleSet};
 
 use super::{Exception, Exceptions, Model, Op, fpsr};
 
 /// All that a result depends on, besides the operands.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct Context<A> {
     pub status: u32,
     /// The instruction's mode, after redirection.
     pub rounding: Rounding,
-    pub path: Path,
+    pub accel: A,
 }
 
-impl Context {
+impl<A: Accel> Context<A> {
     #[inline(always)]
-    pub fn env<R: RuleSet>(self, rules: R) -> Env<R> {
+    pub fn env<R: RuleSet>(self, rules: R) -> Env<R, A> {
         Env {
             rounding: self.rounding,
-            ..Env::with_accel(rules, self.path)
+            ..Env::with_accel(rules, self.accel)
         }
     }
 
@@ -149,6 +149,6 @@ pub(super) fn ordered_flags(order: Ordering, model: Model) -> u32 {
 }
 
 /// The ARM flags for a comparison with a NaN.
-pub(super) fn unordered_flags(context: Context) -> u32 {
+pub(super) fn unordered_flags(context: Context<impl Accel>) -> u32 {
     if context.has(fpsr::AC) { C | V } else { V }
 }

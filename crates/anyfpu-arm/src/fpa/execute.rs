@@ -1,12 +1,14 @@
 //! Running a decoded instruction: moving operands and results between the ARM and the FPU.
 
+use anyfpu_core::Accel;
+
 use super::{Form, Fpa, Host, Instruction, Model, Op, Outcome, Precision, Shape, Words};
 
 /// The bytes that LFM and SFM give to each register.
 const INTERNAL_SIZE: u32 = size_of::<Words>() as u32;
 const PC: usize = 15;
 
-impl Fpa {
+impl<A: Accel> Fpa<A> {
     /// Runs an instruction whose condition has passed. It must come from this FPU's model.
     ///
     /// A memory fault is the host's `Err`, and leaves the FPU and the ARM's registers unchanged.

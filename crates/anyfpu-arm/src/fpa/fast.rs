@@ -2,16 +2,16 @@
 //! answers, or declines and changes nothing.
 //!
 //! Whatever rounds goes through the core. Widening, truncating and comparing need no rounding mode,
-//! and use Rust's own operations.
+//! and use Rust's own operations where the [`Accel`] allows them.
 
 use core::hint::cold_path;
 
 use anyfpu_core::rules::Underflow;
-use anyfpu_core::{Env, F32, F64, Flags, Float, Rounding, RuleSet, Rules, quick};
+use anyfpu_core::{Accel, Env, F32, F64, Flags, Float, Portable, Rounding, RuleSet, Rules, quick};
 
 use super::compute::{Arithmetic, is_common, ordered_flags};
 use super::registers::{Slot, holds};
-use super::value::{join, split};
+use super::value::{join, scratch, split};
 use super::{Form, Fpa, Host, Instruction, Model, Op, Operand, Reg};
 
 /// Under these rules a denormal result always raises underflow, and so is declined.
@@ -28,7 +28,23 @@ impl RuleSet for FastRules {
     }
 }
 
-pub(super) type FastEnv = Env<FastRules>;
+pub(super) type FastEnv<A> = Env<FastRules, A>;
+
+/// An operation of [`quick`]. A shielded path may decline for the host's sake, and integers then do.
+macro_rules! quickly {
+    ($operation:ident($($operand:ident),+), $env:ident) => {
+        match quick::$operation($($operand,)+ $env) {
+            None if !A::ALLOWS_NATIVE_FLOATS => {
+                let mut integers = Env::with_accel(FastRules, Portable);
+                integers.rounding = $env.rounding;
+                let result = quick::$operation($($operand,)+ &mut integers);
+                $env.flags |= integers.flags;
+                result
+            }
+            result => result,
+        }
+    };
+}
 
 /// How much more precision a double has than a single.
 const EXTRA_BITS: u32 = F64::PRECISION - F32::PRECISION;
@@ -41,7 +57,7 @@ trait Fast: Float {
     type Other: Fast;
 
     /// Converts a zero, or a number that is normal in both formats.
-    fn from_other(x: Self::Other, env: &mut FastEnv) -> Option<Self>;
+    fn from_other<A: Accel>(x: Self::Other, env: &mut FastEnv<A>) -> Option<Self>;
     fn from_slot(slot: &Slot) -> Self;
 
     fn put_in(self, slot: &mut Slot);
@@ -54,7 +70,7 @@ impl Fast for F32 {
     type Other = F64;
 
     #[inline(always)]
-    fn from_other(x: F64, env: &mut FastEnv) -> Option<Self> {
+    fn from_other<A: Accel>(x: F64, env: &mut FastEnv<A>) -> Option<Self> {
         // The top exponent is left out: rounding could overflow it.
         let exponent = (x.to_bits() >> (F64::PRECISION - 1) & 0x7ff) as i32 - F64::MAX_EXP;
         if (Self::MIN_EXP..Self::MAX_EXP).contains(&exponent) {
@@ -93,7 +109,10 @@ impl Fast for F64 {
     type Other = F32;
 
     #[inline(always)]
-    fn from_other(x: F32, _: &mut FastEnv) -> Option<Self> {
+    fn from_other<A: Accel>(x: F32, _: &mut FastEnv<A>) -> Option<Self> {
+        if !A::ALLOWS_NATIVE_FLOATS {
+            return is_common(x).then(|| x.convert(&mut scratch()));
+        }
         is_common(x).then_some(f64::from(f32::from(x)).into())
     }
 
@@ -125,7 +144,7 @@ enum Addressing {
     WriteBack,
 }
 
-impl Fpa {
+impl<A: Accel> Fpa<A> {
     /// Runs the common case of an instruction and returns `true`, or returns `false` and changes
     /// nothing; then call [`execute_general`](Self::execute_general).
     ///
@@ -228,7 +247,10 @@ impl Fpa {
     ) -> Option<F> {
         let (left, right) = (self.registers.slot(left), self.registers.slot(right));
         match arithmetic {
-            Arithmetic::Sqrt => quick::sqrt(self.exactly(right)?, &mut self.env),
+            Arithmetic::Sqrt => {
+                let (x, env) = (self.exactly(right)?, &mut self.env);
+                quickly!(sqrt(x), env)
+            }
             Arithmetic::Move | Arithmetic::Negate | Arithmetic::Abs => {
                 if self.has::<F>(right) {
                     let x = F::from_slot(right);
@@ -299,7 +321,11 @@ impl Fpa {
 
     #[inline(always)]
     pub(super) fn float_fast(&mut self, form: Form, fn_: Reg, integer: i32) -> Option<()> {
-        let (slot, exact) = (self.registers.slot_mut(fn_), F64::from(f64::from(integer)));
+        let slot = self.registers.slot_mut(fn_);
+        let exact = match A::ALLOWS_NATIVE_FLOATS {
+            true => F64::from(f64::from(integer)),
+            false => F64::from_int(integer, &mut scratch()),
+        };
         match form {
             _ if self.fast_formats == 0 => return None,
             Form::FloatSingle => F32::from_other(exact, &mut self.env)?.put_in(slot),
@@ -312,7 +338,16 @@ impl Fpa {
     /// Only truncation, which is what compilers emit, has a fast path.
     #[inline(always)]
     pub(super) fn truncate_fast(&mut self, fm: Operand) -> Option<i32> {
-        let x = f64::from(self.exactly::<F64>(self.registers.slot(fm))?);
+        let x = self.exactly::<F64>(self.registers.slot(fm))?;
+        if !A::ALLOWS_NATIVE_FLOATS {
+            let mut env = scratch();
+            let integer = x.to_int(Rounding::TowardZero, &mut env);
+            return (!env.flags.contains(Flags::INVALID)).then(|| {
+                self.env.flags |= env.flags;
+                integer
+            });
+        }
+        let x = f64::from(x);
         (x.abs() < -f64::from(i32::MIN)).then(|| {
             let integer = x as i32;
             self.env.flags |= if f64::from(integer) == x {
@@ -326,8 +361,13 @@ impl Fpa {
 
     #[inline(always)]
     pub(super) fn compare_fast(&self, fn_: Reg, fm: Operand, negated: bool) -> Option<u32> {
-        let a = f64::from(self.exactly::<F64>(self.registers.slot(fn_))?);
-        let b = f64::from(self.exactly::<F64>(self.registers.slot(fm))?);
+        let a = self.exactly::<F64>(self.registers.slot(fn_))?;
+        let b = self.exactly::<F64>(self.registers.slot(fm))?;
+        if !A::ALLOWS_NATIVE_FLOATS {
+            let order = a.compare(if negated { b.neg() } else { b }, &mut scratch())?;
+            return Some(ordered_flags(order, self.model));
+        }
+        let (a, b) = (f64::from(a), f64::from(b));
         let b = if negated { -b } else { b };
         if a.is_nan() | b.is_nan() {
             return None;
@@ -403,12 +443,17 @@ impl Fpa {
 }
 
 #[inline(always)]
-fn calculate<F: Float>(arithmetic: Arithmetic, a: F, b: F, env: &mut FastEnv) -> Option<F> {
+fn calculate<F: Float, A: Accel>(
+    arithmetic: Arithmetic,
+    a: F,
+    b: F,
+    env: &mut FastEnv<A>,
+) -> Option<F> {
     match arithmetic {
-        Arithmetic::Add => quick::add(a, b, env),
-        Arithmetic::Subtract => quick::sub(a, b, env),
-        Arithmetic::Multiply => quick::mul(a, b, env),
-        Arithmetic::Divide => quick::div(a, b, env),
+        Arithmetic::Add => quickly!(add(a, b), env),
+        Arithmetic::Subtract => quickly!(sub(a, b), env),
+        Arithmetic::Multiply => quickly!(mul(a, b), env),
+        Arithmetic::Divide => quickly!(div(a, b), env),
         _ => None,
     }
 }

@@ -4,7 +4,7 @@
 //! converts. `None` means that it finds the instruction undefined.
 
 use anyfpu_core::rules::{DefaultNan, InvalidInteger, NanChoice, Tininess, Unnormals};
-use anyfpu_core::{Env, F32, F64, F80, Float, RuleSet, Rules};
+use anyfpu_core::{Accel, Env, F32, F64, F80, Float, RuleSet, Rules};
 
 use super::compute::{Arithmetic, Computed, Context, ordered_flags, unordered_flags};
 use super::registers::Slot;
@@ -39,7 +39,7 @@ pub(super) fn operate(
     arithmetic: Arithmetic,
     [fn_, fm]: [&Slot; 2],
     precision: Precision,
-    context: Context,
+    context: Context<impl Accel>,
 ) -> Option<Computed<Slot>> {
     let mut working = fn_.value().precision()?.max(fm.value().precision()?);
     if op.shape() == Shape::Monadic {
@@ -71,7 +71,12 @@ pub(super) fn operate(
 }
 
 #[inline(always)]
-fn evaluate<F: Float>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRules>) -> F {
+fn evaluate<F: Float>(
+    arithmetic: Arithmetic,
+    a: F,
+    b: F,
+    env: &mut Env<NwfpeRules, impl Accel>,
+) -> F {
     match arithmetic {
         Arithmetic::Add => a.add(b, env),
         Arithmetic::Subtract => a.sub(b, env),
@@ -86,7 +91,7 @@ fn evaluate<F: Float>(arithmetic: Arithmetic, a: F, b: F, env: &mut Env<NwfpeRul
 
 /// SoftFloat 2 rounds an extended remainder to the reduced precision, unless the exponents show at
 /// once that it is the dividend.
-fn remainder(a: F80, b: F80, env: &mut Env<NwfpeRules>) -> F80 {
+fn remainder(a: F80, b: F80, env: &mut Env<NwfpeRules, impl Accel>) -> F80 {
     let exponent = |x: F80| i32::from(x.sign_exp & 0x7fff).max(1) - x.sig.leading_zeros() as i32;
     let remainder = a.remainder(b, env).value;
     if b.is_infinite() || exponent(a) < exponent(b) - 1 {
@@ -98,9 +103,9 @@ fn remainder(a: F80, b: F80, env: &mut Env<NwfpeRules>) -> F80 {
 
 /// Leaves a value that has the format already as it is, even a signalling NaN.
 #[inline(always)]
-fn convert<F: Float>(slot: &Slot, env: &mut Env<NwfpeRules>) -> F {
+fn convert<F: Float>(slot: &Slot, env: &mut Env<NwfpeRules, impl Accel>) -> F {
     #[inline(always)]
-    fn from<G: Float, F: Float>(x: G, env: &mut Env<NwfpeRules>) -> F {
+    fn from<G: Float, F: Float>(x: G, env: &mut Env<NwfpeRules, impl Accel>) -> F {
         if G::BITS == F::BITS {
             F::from_raw(x.to_raw())
         } else {
@@ -111,7 +116,7 @@ fn convert<F: Float>(slot: &Slot, env: &mut Env<NwfpeRules>) -> F {
 }
 
 #[inline(always)]
-fn convert_to(precision: Precision, slot: &Slot, env: &mut Env<NwfpeRules>) -> Slot {
+fn convert_to(precision: Precision, slot: &Slot, env: &mut Env<NwfpeRules, impl Accel>) -> Slot {
     match precision {
         Precision::Single => convert::<F32>(slot, env).into(),
         Precision::Double => convert::<F64>(slot, env).into(),
@@ -124,14 +129,18 @@ fn convert_to(precision: Precision, slot: &Slot, env: &mut Env<NwfpeRules>) -> S
 pub(super) fn narrow_for_store(
     slot: &Slot,
     precision: Precision,
-    context: Context,
+    context: Context<impl Accel>,
 ) -> Computed<Slot> {
     let env = &mut context.env(NwfpeRules);
     Computed::new(convert_to(precision, slot, env), env.flags)
 }
 
 /// A signalling NaN is no different from a quiet one. A NaN in Fn hides an empty Fm.
-pub(super) fn compare(op: Op, operands: [Value; 2], context: Context) -> Option<Computed<u32>> {
+pub(super) fn compare(
+    op: Op,
+    operands: [Value; 2],
+    context: Context<impl Accel>,
+) -> Option<Computed<u32>> {
     for operand in operands {
         operand.precision()?;
         if operand.is_nan() {
@@ -149,7 +158,7 @@ pub(super) fn compare(op: Op, operands: [Value; 2], context: Context) -> Option<
     Some(Computed::exact(ordered_flags(order, Model::Nwfpe)))
 }
 
-pub(super) fn fix(value: Value, context: Context) -> Option<Computed<i32>> {
+pub(super) fn fix(value: Value, context: Context<impl Accel>) -> Option<Computed<i32>> {
     // A NaN is meant to count as positive, but the test for a single has a double's exponent.
     let positive = value.is_nan() && value.precision() != Some(Precision::Single);
     let mut env = context.env(NwfpeRules);

@@ -1,7 +1,7 @@
 //! One call for each operation, for hosts that decode for themselves. Each computes its result,
 //! and then commits it as the trap enables allow.
 
-use anyfpu_core::{F32, F64, F80, F80M, Float, Rounding};
+use anyfpu_core::{Accel, F32, F64, F80, F80M, Float, Rounding};
 
 use super::compute::{Arithmetic, Computed, Context};
 use super::fpa11::{self, Fpa11Rules, internal};
@@ -37,7 +37,7 @@ impl<T> Reply<T> {
     }
 }
 
-impl Fpa {
+impl<A: Accel> Fpa<A> {
     /// ADF to POL: `fd = fn_ op fm`. Any other `op` is undefined.
     #[inline]
     pub fn dyadic(
@@ -254,7 +254,7 @@ impl Fpa {
     }
 
     #[inline(always)]
-    fn context(&self, encoded: Rounding) -> Context {
+    fn context(&self, encoded: Rounding) -> Context<A> {
         let rounding = if encoded == Rounding::NearestEven {
             self.redirected_rounding()
         } else {
@@ -263,7 +263,7 @@ impl Fpa {
         Context {
             status: self.status(),
             rounding,
-            path: self.env.accel,
+            accel: self.env.accel,
         }
     }
 

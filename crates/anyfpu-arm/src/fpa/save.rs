@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use anyfpu_core::{F32, F64, F80, F80M, Rounding};
+use anyfpu_core::{Accel, F32, F64, F80, F80M, Path, Rounding};
 
 use super::{Exception, Fpa, Model, Reg, Trap, Value};
 
@@ -72,9 +72,16 @@ impl Fpa {
     /// The length of a save state: a header, eight registers and a trap's result.
     pub const SAVE_LEN: usize = HEADER_LEN + 9 * VALUE_LEN;
 
+    /// The FPU that [`save`](Self::save) gave these bytes for.
+    pub fn restore(bytes: &[u8]) -> Result<Self, RestoreError> {
+        Self::restore_with_accel(bytes, Path::fastest())
+    }
+}
+
+impl<A: Accel> Fpa<A> {
     /// The whole state as bytes, with the rounding redirection and any trap not yet taken.
-    pub fn save(&self) -> [u8; Self::SAVE_LEN] {
-        let mut bytes = [0; Self::SAVE_LEN];
+    pub fn save(&self) -> [u8; Fpa::SAVE_LEN] {
+        let mut bytes = [0; Fpa::SAVE_LEN];
         let codes = [
             VERSION,
             code(&MODELS, self.model),
@@ -102,8 +109,8 @@ impl Fpa {
         bytes
     }
 
-    /// The FPU that [`save`](Self::save) gave these bytes for.
-    pub fn restore(bytes: &[u8]) -> Result<Self, RestoreError> {
+    /// As [`restore`](Fpa::restore), on a chosen path.
+    pub fn restore_with_accel(bytes: &[u8], accel: A) -> Result<Self, RestoreError> {
         match bytes
             .strip_prefix(&MAGIC)
             .ok_or(RestoreError::NotASaveState)?
@@ -111,7 +118,7 @@ impl Fpa {
             [version, ..] if *version != VERSION => {
                 return Err(RestoreError::UnknownVersion(*version));
             }
-            _ if bytes.len() != Self::SAVE_LEN => {
+            _ if bytes.len() != Fpa::SAVE_LEN => {
                 return Err(RestoreError::WrongLength(bytes.len()));
             }
             _ => {}
@@ -119,7 +126,7 @@ impl Fpa {
         let (header, values) = bytes.split_at(HEADER_LEN);
         let (header, values) = (header.as_chunks::<4>().0, values.as_chunks().0);
         let [_, model, rounding, trap] = header[1];
-        let mut fpu = Self::new(named(&MODELS, model));
+        let mut fpu = Self::with_accel(named(&MODELS, model), accel);
         fpu.redirect_rounding(named(&ROUNDINGS, rounding));
         fpu.set_status(u32::from_le_bytes(header[2]));
         fpu.set_control(u32::from_le_bytes(header[3]));
@@ -186,34 +193,34 @@ mod with_serde {
     use serde::de::{self, SeqAccess, Visitor};
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::{Formatter, Fpa, RestoreError, fmt};
+    use super::{Accel, Formatter, Fpa, RestoreError, fmt};
 
-    impl Serialize for Fpa {
+    impl<A: Accel> Serialize for Fpa<A> {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
             serializer.serialize_bytes(&self.save())
         }
     }
 
-    impl<'de> Deserialize<'de> for Fpa {
+    impl<'de, A: Accel + Default> Deserialize<'de> for Fpa<A> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            deserializer.deserialize_bytes(SaveState)
+            deserializer.deserialize_bytes(SaveState(A::default()))
         }
     }
 
-    struct SaveState;
+    struct SaveState<A>(A);
 
-    impl<'de> Visitor<'de> for SaveState {
-        type Value = Fpa;
+    impl<'de, A: Accel> Visitor<'de> for SaveState<A> {
+        type Value = Fpa<A>;
 
         fn expecting(&self, f: &mut Formatter<'_>) -> fmt::Result {
             f.write_str("the bytes of an FPA save state")
         }
 
-        fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Fpa, E> {
-            Fpa::restore(bytes).map_err(E::custom)
+        fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Fpa<A>, E> {
+            Fpa::restore_with_accel(bytes, self.0).map_err(E::custom)
         }
 
-        fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Fpa, A::Error> {
+        fn visit_seq<S: SeqAccess<'de>>(self, mut sequence: S) -> Result<Fpa<A>, S::Error> {
             // The spare byte takes all the excess of a state that is too long.
             let mut bytes = [0; Fpa::SAVE_LEN + 1];
             let mut length = 0;
@@ -221,7 +228,7 @@ mod with_serde {
                 bytes[length.min(Fpa::SAVE_LEN)] = byte;
                 length += 1;
             }
-            Fpa::restore(&bytes[..length.min(bytes.len())]).map_err(|error| {
+            Fpa::restore_with_accel(&bytes[..length.min(bytes.len())], self.0).map_err(|error| {
                 de::Error::custom(match error {
                     RestoreError::WrongLength(_) => RestoreError::WrongLength(length),
                     other => other,

@@ -2,6 +2,8 @@
 
 use core::fmt::{self, Display, Formatter};
 
+use anyfpu_core::Accel;
+
 use super::compute::{C, N, V, Z};
 use super::{Exceptions, Fpa, Host, Instruction, Op, Outcome, Shape, Value};
 
@@ -46,7 +48,7 @@ impl Report {
     }
 }
 
-impl Fpa {
+impl<A: Accel> Fpa<A> {
     /// As [`execute`](Self::execute), with a report. It is several times slower; `execute` pays
     /// nothing for it.
     pub fn execute_traced<H: Host>(

@@ -1,6 +1,6 @@
 //! The FPU's state.
 
-use anyfpu_core::{Env, F32, F64, Flags, Rounding};
+use anyfpu_core::{Accel, Env, F32, F64, Flags, Path, Rounding};
 
 use super::fast::{FastEnv, FastRules};
 use super::fpa11::internal;
@@ -11,12 +11,14 @@ use super::{Exception, Exceptions, Model, Reg, Value, fpcr, fpsr};
 ///
 /// Run decoded instructions with [`execute`](Self::execute), or decode for yourself and call
 /// [`dyadic`](Self::dyadic) and its kin. Two FPUs are equal if their save states are.
+///
+/// `A` is the core's [`Accel`]. Results do not depend on it.
 #[derive(Clone, Debug)]
-pub struct Fpa {
+pub struct Fpa<A = Path> {
     pub(super) registers: Registers,
     /// For the fast paths. It has the mode that stands in for round-to-nearest, and the FPSR's
     /// inexact flag, which is the only one that they raise.
-    pub(super) env: FastEnv,
+    pub(super) env: FastEnv<A>,
     /// The formats that fast paths may round to: none if inexact traps or the FPU is disabled.
     pub(super) fast_formats: u8,
     /// What to keep of an address.
@@ -48,6 +50,14 @@ impl Fpa {
     /// The FPU as a Linux program finds it: enabled, with AC set and no traps. The registers are
     /// zero, or for NWFPE empty.
     pub fn new(model: Model) -> Self {
+        Self::with_accel(model, Path::fastest())
+    }
+}
+
+impl<A: Accel> Fpa<A> {
+    /// As [`new`](Fpa::new), on a chosen path. A program that changes the host's floating-point
+    /// modes needs [`Shielded`](anyfpu_core::Shielded).
+    pub fn with_accel(model: Model, accel: A) -> Self {
         let (slot, address_mask) = match model {
             Model::Fpa11 => (Slot::both(F32::ZERO, F64::ZERO), !3),
             // The kernel completes its unaligned accesses.
@@ -55,7 +65,7 @@ impl Fpa {
         };
         let mut fpu = Self {
             registers: Registers::filled_with(slot),
-            env: Env::new(FastRules),
+            env: Env::with_accel(FastRules, accel),
             fast_formats: 0,
             address_mask,
             model,
@@ -170,10 +180,10 @@ impl Default for Fpa {
     }
 }
 
-impl PartialEq for Fpa {
-    fn eq(&self, other: &Self) -> bool {
+impl<A: Accel, B: Accel> PartialEq<Fpa<B>> for Fpa<A> {
+    fn eq(&self, other: &Fpa<B>) -> bool {
         self.save() == other.save()
     }
 }
 
-impl Eq for Fpa {}
+impl<A: Accel> Eq for Fpa<A> {}

@@ -1,6 +1,7 @@
 //! Every way of running an instruction gives the same state.
 
-use anyfpu_arm::fpa::{Form, Instruction, Op, Outcome, Reply, Shape, fpsr};
+use anyfpu_arm::fpa::{Form, Fpa, Instruction, Op, Outcome, Reply, Shape, fpsr};
+use anyfpu_core::{Accel, Portable, Shielded};
 use testkit::Rng;
 
 use crate::machine::Machine;
@@ -65,6 +66,28 @@ fn streams_agree_whichever_path_ran_before() {
             assert_eq!(fast, traced, "{instruction}");
         }
     }
+}
+
+#[test]
+fn streams_agree_on_every_accel() {
+    fn check(accel: impl Accel) {
+        let mut rng = Rng::new(14);
+        for _ in 0..2_000 {
+            let mut usual = Machine::random(&mut rng);
+            let mut fpu = Fpa::restore_with_accel(&usual.fpu.save(), accel).unwrap();
+            let mut arm = usual.arm.clone();
+            for _ in 0..50 {
+                let instruction = usual.random_instruction(&mut rng, &Op::ALL);
+                assert_eq!(
+                    fpu.execute(instruction, &mut arm),
+                    usual.execute(instruction)
+                );
+                assert!(fpu == usual.fpu && arm == usual.arm, "{instruction}");
+            }
+        }
+    }
+    check(Portable);
+    Shielded::available().for_each(check);
 }
 
 #[test]

@@ -9,7 +9,11 @@ use super::arch::{self, Embedded, Kind};
 ///
 /// The choice is a type and not a Cargo feature, so that one crate's choice cannot leak into
 /// another's build.
-pub trait Accel: Choice {}
+pub trait Accel: Choice {
+    /// Whether code on this path may use `f32` and `f64` freely: the host has them, and its modes
+    /// are the default.
+    const ALLOWS_NATIVE_FLOATS: bool = Self::USES_HOST_FPU && !Self::IS_SHIELDED;
+}
 
 impl<T: Choice> Accel for T {}
 

@@ -8,7 +8,7 @@ mod nan;
 
 use anyfpu_core::rules::{InvalidInteger, Tininess, Underflow};
 use anyfpu_core::{
-    Destination, Env, F32, F64, F80M, Flags, Float, Modes, RuleSet, Rules, Unrounded,
+    Accel, Destination, Env, F32, F64, F80M, Flags, Float, Modes, RuleSet, Rules, Unrounded,
 };
 
 use super::compute::{Arithmetic, Computed, Context, is_common, ordered_flags, unordered_flags};
@@ -59,7 +59,7 @@ pub(super) fn operate(
     arithmetic: Arithmetic,
     [fn_, fm]: [&Slot; 2],
     precision: Precision,
-    context: Context,
+    context: Context<impl Accel>,
 ) -> Computed<Slot> {
     let (mut a, mut b) = op.order(widen(fn_.value()), widen(fm.value()));
     if !(a.is_finite() && b.is_finite())
@@ -90,7 +90,7 @@ fn with_nan_operand(
     op: Op,
     operands: [&Slot; 2],
     precision: Precision,
-    context: Context,
+    context: Context<impl Accel>,
 ) -> Option<Computed<Slot>> {
     let [fn_, fm] = operands.map(|slot| slot.value());
     let first = Nan::of(fn_).or(Nan::of(fm))?;
@@ -107,7 +107,7 @@ fn with_nan_operand(
 pub(super) fn narrow_for_store(
     slot: &Slot,
     precision: Precision,
-    context: Context,
+    context: Context<impl Accel>,
 ) -> Computed<Slot> {
     match slot.value() {
         // STFE normalises, and clears an infinity's integer bit. That cannot underflow.
@@ -134,7 +134,11 @@ pub(super) fn narrow_for_store(
 }
 
 #[inline(always)]
-pub(super) fn compare(op: Op, [fn_, fm]: [Value; 2], context: Context) -> Computed<u32> {
+pub(super) fn compare(
+    op: Op,
+    [fn_, fm]: [Value; 2],
+    context: Context<impl Accel>,
+) -> Computed<u32> {
     let comparand = if op.negates_comparand() {
         widen(fm).neg()
     } else {
@@ -150,7 +154,7 @@ pub(super) fn compare(op: Op, [fn_, fm]: [Value; 2], context: Context) -> Comput
 }
 
 #[inline(always)]
-pub(super) fn fix(value: Value, context: Context) -> Computed<i32> {
+pub(super) fn fix(value: Value, context: Context<impl Accel>) -> Computed<i32> {
     let mut env = context.env(Fpa11Rules);
     Computed::new(widen(value).to_int(env.rounding, &mut env), env.flags)
 }
@@ -200,7 +204,7 @@ struct Calculation {
 impl Calculation {
     /// After a trapped overflow or underflow, the value is the one for the handler.
     #[inline(always)]
-    fn result(self, context: Context) -> Computed<Slot> {
+    fn result(self, context: Context<impl Accel>) -> Computed<Slot> {
         match self.precision {
             Precision::Single => self.result_in::<F32>(context),
             Precision::Double => self.result_in::<F64>(context),
@@ -209,7 +213,7 @@ impl Calculation {
     }
 
     #[inline(always)]
-    fn result_in<F: Held>(self, context: Context) -> Computed<Slot> {
+    fn result_in<F: Held>(self, context: Context<impl Accel>) -> Computed<Slot> {
         let mut env = context.env(Fpa11Rules);
         let mut trapped = Flags::empty();
         for (exception, mode, flag) in [
@@ -238,7 +242,7 @@ impl Calculation {
         result: F,
         mut flags: Flags,
         trapped: Flags,
-        context: Context,
+        context: Context<impl Accel>,
     ) -> Computed<Slot> {
         let value = if flags.contains(Flags::INVALID) {
             Nan::generated(flags, self.a, self.b, context.rounding).into()
@@ -259,7 +263,7 @@ impl Calculation {
     }
 
     /// Whether the result is so far out that wrapping its exponent does not bring it in.
-    fn stays_out_of_range<F: Float>(self, trapped: Flags, context: Context) -> bool {
+    fn stays_out_of_range<F: Float>(self, trapped: Flags, context: Context<impl Accel>) -> bool {
         let wrap = (F::MAX_EXP + 1) / 2 * 3;
         let exponent = if trapped == Flags::OVERFLOW {
             -wrap
@@ -274,7 +278,7 @@ impl Calculation {
     }
 
     #[inline(always)]
-    fn evaluate<D: Destination>(self, env: &mut Env<Fpa11Rules>) -> D {
+    fn evaluate<D: Destination>(self, env: &mut Env<Fpa11Rules, impl Accel>) -> D {
         let Self { a, b, .. } = self;
         let exact = match self.arithmetic {
             Arithmetic::Add => return a.add_to(b, env),
@@ -292,7 +296,7 @@ impl Calculation {
 
 /// A value whose rounding to `precision` is the integer nearest `x` in that precision. Either this
 /// step rounds or that one does, never both.
-fn integral(x: F80M, precision: Precision, env: &mut Env<Fpa11Rules>) -> F80M {
+fn integral(x: F80M, precision: Precision, env: &mut Env<Fpa11Rules, impl Accel>) -> F80M {
     let all_integers = F80M::new(precision.integer_exponent(), INTEGER_BIT);
     match x.abs().compare(all_integers, env) {
         Some(order) if order.is_lt() => x.round_to_integral(env.rounding, env),

@@ -1,6 +1,6 @@
 //! How the support code makes NaNs and changes their format (FPASC, `nans`).
 
-use anyfpu_core::{F32, F64, F80M, Flags, Float, Rounding};
+use anyfpu_core::{Accel, F32, F64, F80M, Flags, Float, Rounding};
 
 use super::{EXPONENT, INTEGER_BIT};
 use crate::fpa::compute::{Computed, Context};
@@ -83,7 +83,7 @@ impl Nan {
     /// Old code saves registers with STFE and LDFE. So that a signalling NaN survives this, with NE
     /// clear an extended NaN counts as the single or double that it stands for. As in the support
     /// code, one whose payload lies wholly below that format then narrows to an infinity.
-    pub fn copied(self, precision: Precision, context: Context) -> Computed<Slot> {
+    pub fn copied(self, precision: Precision, context: Context<impl Accel>) -> Computed<Slot> {
         let stands_for = match self.format {
             Precision::Extended if self.sig & STANDS_FOR_DOUBLE != 0 => Precision::Double,
             Precision::Extended => Precision::Single,
