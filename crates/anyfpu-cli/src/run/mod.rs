@@ -125,7 +125,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
         write_crash(&mut out, path, crash, &program.symbols())?;
     }
     if let Some(watch) = watch.filter(|_| arguments.stats) {
-        let report = watch.tally.report(&mix, &watch.symbols);
+        let report = watch.firsts.report(&mix);
         if arguments.json {
             writeln!(out, "{}", serde_json::to_string(&report)?)?;
         } else {

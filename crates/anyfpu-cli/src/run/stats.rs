@@ -7,14 +7,9 @@ use std::fmt;
 use anyfpu_run::{Class, Exception, FloatEvent, Mix, Symbols};
 use serde::Serialize;
 
-/// What is counted while the guest runs.
+/// Where each exception was first raised, in the order of [`Exception::ALL`].
 #[derive(Default)]
-pub struct Tally {
-    /// Indexed by [`FloatEvent::operation`].
-    operations: Vec<(&'static str, u64)>,
-    /// In the order of [`Exception::ALL`].
-    exceptions: [Option<Raised>; Exception::ALL.len()],
-}
+pub struct Firsts([Option<Site>; Exception::ALL.len()]);
 
 #[derive(Serialize)]
 struct Raised {
@@ -49,53 +44,31 @@ fn class_name(class: Class) -> &'static str {
     }
 }
 
-impl Tally {
-    pub fn add(&mut self, event: FloatEvent<'_>) {
-        self.operations
-            .resize(self.operations.len().max(event.operation + 1), ("", 0));
-        let (mnemonic, count) = &mut self.operations[event.operation];
-        (*mnemonic, *count) = (event.mnemonic, *count + 1);
+impl Firsts {
+    pub fn add(&mut self, event: FloatEvent<'_>, symbols: &Symbols) {
         for exception in event.raised.iter() {
-            let raised = self.exceptions[exception as usize].get_or_insert_with(|| {
-                let (instruction, effect) =
-                    (event.instruction.to_string(), event.effect.to_string());
-                Raised {
-                    count: 0,
-                    first: Site {
-                        address: event.address,
-                        symbol: None,
-                        instruction,
-                        effect,
-                    },
-                }
+            self.0[exception as usize].get_or_insert_with(|| Site {
+                address: event.address,
+                symbol: symbols.locate(event.address).map(|at| at.to_string()),
+                instruction: event.instruction.to_string(),
+                effect: event.effect.to_string(),
             });
-            raised.count += 1;
         }
     }
 
-    pub fn report(self, mix: &Mix, symbols: &Symbols) -> Report {
-        let exceptions =
-            Exception::ALL
-                .into_iter()
-                .zip(self.exceptions)
-                .filter_map(|(exception, raised)| {
-                    let mut raised = raised?;
-                    raised.first.symbol = symbols
-                        .locate(raised.first.address)
-                        .map(|location| location.to_string());
-                    Some((exception.to_string(), raised))
-                });
+    pub fn report(self, mix: &Mix) -> Report {
+        let firsts = Exception::ALL.into_iter().zip(self.0);
+        let exceptions = firsts.filter_map(|(exception, first)| {
+            let (count, first) = (mix.raised(exception), first?);
+            Some((exception.to_string(), Raised { count, first }))
+        });
         Report {
             instructions: mix.total(),
             classes: Class::ALL
                 .into_iter()
                 .map(|class| (class_name(class), mix.count(class)))
                 .collect(),
-            floating_point: self
-                .operations
-                .into_iter()
-                .filter(|&(_, count)| count > 0)
-                .collect(),
+            floating_point: mix.operations().collect(),
             exceptions: exceptions.collect(),
         }
     }

@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Stderr, Write};
 
 use anyfpu_run::{FloatEvent, Observer, Symbols};
 
-use super::stats::Tally;
+use super::stats::Firsts;
 
 pub struct Watch {
     pub symbols: Symbols,
-    pub tally: Tally,
+    pub firsts: Firsts,
     trace: Option<BufWriter<Stderr>>,
 }
 
@@ -16,15 +16,19 @@ impl Watch {
     pub fn new(symbols: Symbols, traces: bool) -> Self {
         Self {
             symbols,
-            tally: Tally::default(),
+            firsts: Firsts::default(),
             trace: traces.then(|| BufWriter::with_capacity(1 << 16, io::stderr())),
         }
     }
 }
 
 impl Observer for Watch {
+    fn wants_every_instruction(&self) -> bool {
+        self.trace.is_some()
+    }
+
     fn float(&mut self, event: FloatEvent<'_>) -> io::Result<()> {
-        self.tally.add(event);
+        self.firsts.add(event, &self.symbols);
         let Some(trace) = &mut self.trace else {
             return Ok(());
         };

@@ -196,3 +196,14 @@ fn watching_changes_no_result() {
     assert!(!plain.stdout.is_empty());
     assert_eq!(plain.stdout, watched.stdout);
 }
+
+/// Under `--trace` no instruction takes a fast path.
+#[test]
+fn stats_are_the_same_with_and_without_a_trace() {
+    let report = |options: &[&str]| {
+        let ran = Sandbox::new(b"").run(&[options, &["--stats", "--json", EXAMPLE, "8"]].concat());
+        ran.stderr.lines().last().unwrap().to_owned()
+    };
+    assert!(report(&[]).contains("inexact"));
+    assert_eq!(report(&[]), report(&["--trace"]));
+}

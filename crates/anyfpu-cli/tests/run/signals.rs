@@ -160,3 +160,91 @@ fn a_closed_pipe_ends_quietly() {
         .unwrap();
     assert_eq!(output.status.code(), Some(141));
 }
+
+/// Runs a guest until it prints a word, sends it `signals`, and then ends its input.
+fn signalled(mut command: Command, signals: &str) -> std::process::Output {
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut [0; 4])
+        .unwrap();
+    let script = format!("for s in {signals}; do kill -$s {}; done", child.id());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &script])
+            .status()
+            .unwrap()
+            .success()
+    );
+    child.wait_with_output().unwrap()
+}
+
+const LOOP_FOR_EVER: u32 = 0xeaff_fffe;
+
+#[test]
+fn a_program_that_never_ends_still_gets_its_report() {
+    let mut program = Program::default();
+    program
+        .emit(&[0xee40_1188])
+        .print_r0()
+        .emit(&[LOOP_FOR_EVER]); // dvfd f1, f0, #0
+    let sandbox = Sandbox::new(&program.elf());
+    let output = signalled(sandbox.command(&["--stats", "guest"]), "TERM");
+    let report = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(143));
+    assert!(
+        report.contains("died of SIGTERM") && report.contains("first at 0x00010000"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_shared_mapping_reaches_its_file_when_the_program_is_terminated() {
+    let mut program = Program::default();
+    let name = program.words(&[u32::from_le_bytes(*b"out\0")]);
+    program
+        .call(call::OPEN, &[name, 2])
+        .call(call::MMAP2, &[0, 4, 3, 1, 3, 0]);
+    program
+        .set(1, 7)
+        .emit(&[0xe580_1000])
+        .print_r0()
+        .emit(&[LOOP_FOR_EVER]); // str r1, [r0]
+    let sandbox = Sandbox::new(&program.elf());
+    let file = sandbox.path().join("out");
+    std::fs::write(&file, [0; 4]).unwrap();
+    assert_eq!(
+        signalled(sandbox.command(&["guest"]), "TERM").status.code(),
+        Some(143)
+    );
+    assert_eq!(std::fs::read(file).unwrap(), [7, 0, 0, 0]);
+}
+
+#[test]
+fn a_signal_that_is_blocked_or_was_ignored_by_the_parent_does_not_kill() {
+    let mut program = Program::default();
+    let only_sigusr1 = program.words(&[1 << 9]);
+    program.call(126, &[0, only_sigusr1, 0]).print_r0(); // sigprocmask
+    program.call(call::READ, &[0, DATA, 1]).exit(6);
+    let sandbox = Sandbox::new(&program.elf());
+    let mut command = Command::new("nohup");
+    command
+        .args([env!("CARGO_BIN_EXE_anyfpu"), "run", "--stats", "guest"])
+        .current_dir(sandbox.path());
+    assert_eq!(signalled(command, "HUP USR1").status.code(), Some(6));
+}
+
+#[test]
+fn a_system_call_of_another_system_is_illegal() {
+    // RISC OS's OS_Exit, and the semihosting call.
+    for swi in [0xef00_0011, 0xef12_3456] {
+        run(Program::default().emit(&[swi]).exit(0), &[])
+            .assert_ended(132, &["not a Linux system call"]);
+    }
+}

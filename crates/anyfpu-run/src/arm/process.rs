@@ -8,7 +8,7 @@ use object::{Endian, Endianness, elf};
 use super::decode::decode;
 use super::helpers;
 use super::instruction::{Operation, Reg};
-use super::interpreter::{Cache, Machine};
+use super::interpreter::{Cache, Machine, Scrutiny};
 use crate::linux::signal::{self, Delivery, Signal};
 use crate::linux::{Image, Kernel, Platform};
 use crate::{Crash, Ending, LoadError, Mix, Observer, Options, Program};
@@ -36,7 +36,8 @@ pub struct Process<'a> {
 }
 
 impl<'a> Process<'a> {
-    /// Loads `program`. Under an observer, each floating-point instruction traps, and is slow.
+    /// Loads `program`. Under an observer, a hang-up, interrupt or termination signal ends the
+    /// program and not the host process, so that there is something to report.
     pub fn new(
         program: &Program,
         options: &Options,
@@ -56,7 +57,7 @@ impl<'a> Process<'a> {
             machine: if is_big { "armv5teb" } else { "armv5tel" },
         };
         let Image {
-            kernel,
+            mut kernel,
             memory,
             stack_pointer,
         } = Image::load(program, &platform, &options.arguments, &options.environment)?;
@@ -71,7 +72,15 @@ impl<'a> Process<'a> {
         if let (Some(fpu), Some(rounding)) = (&mut fpu, options.rounding) {
             fpu.redirect_rounding(rounding);
         }
-        let mut machine = Machine::new(memory, code_endian, fpu, observer.is_some());
+        let scrutiny = match &observer {
+            None => Scrutiny::None,
+            Some(observer) if observer.wants_every_instruction() => Scrutiny::Trace,
+            Some(_) => Scrutiny::Count,
+        };
+        if observer.is_some() {
+            kernel.signals.outlive_the_guest();
+        }
+        let mut machine = Machine::new(memory, code_endian, fpu, scrutiny);
         helpers::install(&mut machine);
         (machine.cpu[Reg::Sp], machine.cpu[Reg::Pc]) = (stack_pointer, program.entry);
         Ok(Self {

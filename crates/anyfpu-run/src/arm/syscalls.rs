@@ -26,6 +26,8 @@ const BREAKPOINT: u32 = 0xf_0001;
 const CACHEFLUSH: u32 = 0xf_0002;
 const SET_TLS: u32 = 0xf_0005;
 const GET_TLS: u32 = 0xf_0006;
+/// From here on, Linux answers with SIGILL and not `ENOSYS` (`arm_syscall` in `traps.c`).
+const FIRST_FOREIGN: u32 = 0xf_0800;
 
 /// The numbers are those of the kernel's `arch/arm/tools/syscall.tbl`.
 #[rustfmt::skip]
@@ -100,6 +102,11 @@ impl Process<'_> {
                 Reply::Return(0)
             }
             (GET_TLS, _) => Reply::Return(helpers::thread_pointer(&self.machine)),
+            // The program goes on after the call if a handler returns.
+            (FIRST_FOREIGN.., _) => {
+                self.foreign_system_call(address);
+                return None;
+            }
             _ => Reply::error(Errno::NOSYS),
         };
         match reply {

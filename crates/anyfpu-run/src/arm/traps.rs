@@ -6,14 +6,15 @@ use anyfpu_arm::fpa::{self, Exception, Outcome};
 
 use super::decode::decode;
 use super::instruction::{Operation, Reg};
-use super::interpreter::Trap;
+use super::interpreter::{Scrutiny, Trap};
 use super::process::{Process, USER_END};
 use crate::linux::STACK_SIZE;
 use crate::linux::signal::{self, Signal};
 use crate::memory::{Access, Fault};
-use crate::observer::{Class, FloatEvent};
+use crate::observer::FloatEvent;
 
 const ILL_ILLOPC: i32 = 1;
+const ILL_ILLTRP: i32 = 4;
 const TRAP_BRKPT: i32 = 1;
 const SEGV_MAPERR: i32 = 1;
 const SEGV_ACCERR: i32 = 2;
@@ -120,16 +121,20 @@ impl Process<'_> {
         if let (Some(observer), Outcome::Done | Outcome::Trap(_)) =
             (&mut self.observer, report.outcome)
         {
-            self.machine.mix.0[Class::FloatingPoint as usize] += 1;
-            let (operation, mnemonic) = (instruction.op() as usize, instruction.op().mnemonic());
-            observer.float(FloatEvent {
-                address,
-                operation,
-                mnemonic,
-                instruction: &instruction,
-                effect: &report,
-                raised: report.raised,
-            })?;
+            let mix = &mut self.machine.mix;
+            let is_first = report
+                .raised
+                .iter()
+                .any(|exception| mix.raised(exception) == 0);
+            mix.add_float(instruction.op(), report.raised);
+            if is_first || self.machine.scrutiny == Scrutiny::Trace {
+                observer.float(FloatEvent {
+                    address,
+                    instruction: &instruction,
+                    effect: &report,
+                    raised: report.raised,
+                })?;
+            }
         }
         self.float_outcome(report.outcome);
         Ok(None)
@@ -205,6 +210,13 @@ impl Process<'_> {
         self.kernel
             .signals
             .force(Signal::new(signal::SIGILL, ILL_ILLOPC, cause).at(self.machine.cpu[Reg::Pc]));
+    }
+
+    pub(super) fn foreign_system_call(&mut self, address: u32) {
+        let cause =
+            "that is not a Linux system call; is the program for RISC OS, or for semihosting?";
+        let signal = Signal::new(signal::SIGILL, ILL_ILLTRP, cause);
+        self.kernel.signals.force(signal.at(address));
     }
 
     pub(super) fn breakpoint(&mut self) {

@@ -55,7 +55,7 @@ impl Syscall<'_> {
             Ok(status) if call == Exit => Reply::Exit(status as u8),
             Ok(value) => Reply::Return(value),
             Err(Errno::INTR)
-                if matches!(call, Read | Write | Readv | Writev)
+                if matches!(call, Read | Write | Readv | Writev | Flock)
                     && self.kernel.signals.restarts_calls() =>
             {
                 Reply::Restart

@@ -80,7 +80,7 @@ impl Image {
         );
         let stack_pointer = build_stack(&mut memory, program, platform, arguments, environment)?;
         let kernel = Kernel {
-            signals: Signals::default(),
+            signals: Signals::inherit(),
             descriptors: Descriptors::standard()?,
             mappings: Mappings::new(
                 platform.user_end,

@@ -1,6 +1,7 @@
 //! Opening files, and the calls on open ones.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustix::event::PollFlags;
 use rustix::fs::{self, FileType, FlockOperation, Mode, OFlags, SeekFrom};
@@ -252,15 +253,22 @@ impl Syscall<'_> {
     }
 
     pub(super) fn flock(&mut self, descriptor: u32, operation: u32) -> Result {
-        let operation = match operation {
-            1 => FlockOperation::LockShared,
-            2 => FlockOperation::LockExclusive,
-            5 => FlockOperation::NonBlockingLockShared,
-            6 => FlockOperation::NonBlockingLockExclusive,
-            8 | 12 => FlockOperation::Unlock,
+        const LOCK_NB: u32 = 4;
+        let attempt = match operation & !LOCK_NB {
+            1 => FlockOperation::NonBlockingLockShared,
+            2 => FlockOperation::NonBlockingLockExclusive,
+            8 => FlockOperation::Unlock,
             _ => return Err(Errno::INVAL),
         };
-        fs::flock(self.file(descriptor)?, operation).map(|()| 0)
+        // No signal could interrupt the host's own wait.
+        loop {
+            match fs::flock(self.file(descriptor)?, attempt) {
+                Err(Errno::WOULDBLOCK) if operation & LOCK_NB == 0 => {
+                    self.wait(&mut [], Some(&mut Duration::from_millis(5)))?;
+                }
+                result => return result.map(|()| 0),
+            }
+        }
     }
 
     pub(super) fn fcntl(&mut self, descriptor: u32, command: u32, argument: u32) -> Result {

@@ -236,6 +236,9 @@ impl Syscall<'_> {
             mappings.sources.insert(page, source);
         }
         mappings.shared.extend(is_shared.then_some(file.id));
+        if is_shared && may_write {
+            self.kernel.signals.outlive_the_guest();
+        }
         Ok(start)
     }
 

@@ -25,6 +25,8 @@ const NAMES: &str = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE
 
 /// HUP, INT, QUIT, USR1, USR2, ALRM, TERM and WINCH: what a guest can hear from outside.
 const EXTERNAL: [u8; 8] = [1, 2, 3, 10, 12, SIGALRM, 15, SIGWINCH];
+/// HUP, INT and TERM: the polite ways to end a program.
+const ENDINGS: [u8; 3] = [1, 2, 15];
 const MAX_QUEUED: usize = 1024;
 
 pub const SI_USER: i32 = 0;
@@ -164,22 +166,44 @@ pub struct Signals {
     queue: VecDeque<Signal>,
     pub alternate_stack: AlternateStack,
     relays: Vec<Relay>,
+    /// The signals that are relayed even when they kill the guest.
+    survived: u64,
 }
 
-impl Default for Signals {
-    fn default() -> Self {
+/// The signals that our parent, such as `nohup`, told us to ignore. `sigaction` would need `unsafe`.
+fn ignored_by_host() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u64::from_str_radix(mask.trim(), 16).ok()
+}
+
+impl Signals {
+    /// As after `exec`: what was ignored still is.
+    pub fn inherit() -> Self {
+        let mut actions = [Action::default(); LAST as usize];
+        let ignored = ignored_by_host().unwrap_or(0);
+        for number in EXTERNAL.into_iter().filter(|&n| ignored & bit(n) != 0) {
+            actions[usize::from(number - 1)].handler = SIG_IGN;
+        }
         Self {
-            actions: [Action::default(); LAST as usize],
+            actions,
             blocked: 0,
             saved_mask: None,
             queue: VecDeque::new(),
             alternate_stack: AlternateStack::default(),
             relays: Vec::new(),
+            survived: 0,
         }
     }
-}
 
-impl Signals {
+    /// From now on a polite signal ends only the guest, because we have work to do after it.
+    pub fn outlive_the_guest(&mut self) {
+        self.survived = ENDINGS.into_iter().map(bit).sum();
+        self.update_relays();
+    }
+
     pub fn action(&self, number: u8) -> Action {
         self.actions[usize::from(number - 1)]
     }
@@ -188,12 +212,6 @@ impl Signals {
         self.actions[usize::from(number - 1)] = action;
         if self.is_ignored(number) {
             self.queue.retain(|signal| signal.number != number);
-        }
-        let is_new =
-            EXTERNAL.contains(&number) && self.relays.iter().all(|relay| relay.number != number);
-        if is_new && action.handler != SIG_DFL {
-            // Installing fails only for signals that cannot be caught.
-            self.relays.extend(Relay::install(number));
         }
         self.update_relays();
     }
@@ -319,11 +337,16 @@ impl Signals {
         !self.relays.is_empty()
     }
 
-    fn update_relays(&self) {
-        for relay in &self.relays {
-            let by_default =
-                self.action(relay.number).handler == SIG_DFL && !self.is_blocked(relay.number);
-            relay.acts_by_default.store(by_default, Ordering::Relaxed);
+    fn update_relays(&mut self) {
+        for number in EXTERNAL {
+            let by_default = self.action(number).handler == SIG_DFL
+                && (self.blocked | self.survived) & bit(number) == 0;
+            match self.relays.iter().find(|relay| relay.number == number) {
+                Some(relay) => relay.acts_by_default.store(by_default, Ordering::Relaxed),
+                None if by_default => {}
+                // Installing fails only for signals that cannot be caught.
+                None => self.relays.extend(Relay::install(number)),
+            }
         }
     }
 

@@ -5,7 +5,6 @@
 
 mod space;
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use object::{Endian, Endianness};
@@ -14,7 +13,8 @@ use space::Reservation;
 
 pub const PAGE_SIZE: u32 = 4096;
 const PAGE_COUNT: usize = (1 << 32) / PAGE_SIZE as usize;
-const WORDS_PER_PAGE: usize = PAGE_SIZE as usize / 4;
+/// A write to more decoded words than this counts as a change without a comparison.
+const MAX_OVERWRITTEN: usize = 64;
 
 // A page's state byte. The first three bits are Linux's PROT_ values.
 const READ: u8 = 1;
@@ -99,8 +99,11 @@ fn bytes_of(pages: &Pages) -> Range<usize> {
 pub struct Memory {
     space: Reservation,
     pub endian: Endianness,
-    /// For each `HAS_CODE` page, which words were decoded. Data may share a page with code.
-    code_words: HashMap<usize, [bool; WORDS_PER_PAGE]>,
+    /// Every `HAS_CODE` page.
+    code_pages: Vec<usize>,
+    /// The decoded words that were lent out for writing, by address, as they were before. A
+    /// trampoline is written again at every call, with the same instructions.
+    overwritten: Vec<(u32, [u8; 4])>,
     code_changed: bool,
 }
 
@@ -109,7 +112,8 @@ impl Memory {
         Ok(Self {
             space: Reservation::new()?,
             endian,
-            code_words: HashMap::new(),
+            code_pages: Vec::new(),
+            overwritten: Vec::new(),
             code_changed: false,
         })
     }
@@ -155,12 +159,14 @@ impl Memory {
     }
 
     /// Bytes that the guest may read.
+    #[inline]
     pub fn bytes(&self, address: u32, len: u32) -> Result<&[u8], Fault> {
         self.check(address, len, Access::Read)?;
         Ok(self.peek(address, len))
     }
 
     /// Bytes that the guest may write. They count as written.
+    #[inline]
     pub fn bytes_mut(&mut self, address: u32, len: u32) -> Result<&mut [u8], Fault> {
         self.check(address, len, Access::Write)?;
         Ok(self.poke(address, len))
@@ -172,19 +178,37 @@ impl Memory {
     }
 
     /// Lets the kernel write mapped bytes, whatever their protection.
+    #[inline]
     pub fn poke(&mut self, address: u32, len: u32) -> &mut [u8] {
-        let words = address as usize / 4..(address as usize + len as usize).div_ceil(4);
         for page in pages_of(address, len) {
             let state = self.space.pages[page];
             if state & HAS_CODE != 0 {
-                let first = page * WORDS_PER_PAGE;
-                let written =
-                    words.start.saturating_sub(first)..(words.end - first).min(WORDS_PER_PAGE);
-                self.code_changed |= self.code_words[&page][written].contains(&true);
+                let page = bytes_of(&(page..page + 1));
+                let end = page.end.min(address as usize + len as usize);
+                for word in page.start.max(address as usize) / 4..end.div_ceil(4) {
+                    if self.space.code_words[word / 8] >> (word % 8) & 1 != 0 {
+                        self.remember_code(4 * word as u32);
+                    }
+                }
             }
-            self.set_state(page, state & !CLEAN);
+            if state & CLEAN != 0 {
+                self.set_state(page, state & !CLEAN);
+            }
         }
         &mut self.space.bytes[address as usize..][..len as usize]
+    }
+
+    #[cold]
+    fn remember_code(&mut self, address: u32) {
+        if self.overwritten.len() < MAX_OVERWRITTEN {
+            self.overwritten.push((address, self.word_at(address)));
+        } else {
+            self.code_changed = true;
+        }
+    }
+
+    fn word_at(&self, address: u32) -> [u8; 4] {
+        self.peek(address, 4).as_chunks().0[0]
     }
 
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
@@ -212,28 +236,35 @@ impl Memory {
     /// The four bytes of code at an aligned address.
     pub fn fetch(&self, address: u32) -> Result<[u8; 4], Fault> {
         self.check(address, 4, Access::Execute)?;
-        Ok(self.peek(address, 4).as_chunks().0[0])
+        Ok(self.word_at(address))
     }
 
     /// Asks that [`code_changed`](Self::code_changed) report any change to the word at `address`.
     pub fn watch_code(&mut self, address: u32) {
         let page = page_of(address);
-        self.set_state(page, self.space.pages[page] | HAS_CODE);
-        let words = self
-            .code_words
-            .entry(page)
-            .or_insert_with(|| [false; WORDS_PER_PAGE]);
-        words[(address % PAGE_SIZE / 4) as usize] = true;
+        if self.space.pages[page] & HAS_CODE == 0 {
+            self.code_pages.push(page);
+            self.set_state(page, self.space.pages[page] | HAS_CODE);
+        }
+        let word = address as usize / 4;
+        self.space.code_words[word / 8] |= 1 << (word % 8);
     }
 
-    pub fn code_changed(&self) -> bool {
+    /// Whether a watched word has a new value, or its page a new protection.
+    #[inline]
+    pub fn code_changed(&mut self) -> bool {
+        while let Some((address, before)) = self.overwritten.pop() {
+            self.code_changed |= self.word_at(address) != before;
+        }
         self.code_changed
     }
 
     /// Stops watching all code, once the CPU has dropped what it decoded.
     pub fn forget_code(&mut self) {
-        for page in std::mem::take(&mut self.code_words).into_keys() {
+        while let Some(page) = self.code_pages.pop() {
             self.set_state(page, self.space.pages[page] & !HAS_CODE);
+            let Range { start, end } = bytes_of(&(page..page + 1));
+            self.space.code_words[start / 32..end / 32].fill(0);
         }
         self.code_changed = false;
     }
@@ -345,17 +376,20 @@ mod tests {
     }
 
     #[test]
-    fn only_writes_to_decoded_words_change_code() {
+    fn only_new_values_in_decoded_words_change_code() {
         let mut memory = two_pages();
         memory.watch_code(0x2000);
         assert_eq!(memory.plain_bytes_mut(0x2004, 4, 4), None);
         memory.write_words(0x2004, &[1]).unwrap();
-        memory.write_words(0x1ffc, &[1]).unwrap();
+        memory.write_words(0x1ffc, &[1, 0]).unwrap();
         assert!(!memory.code_changed());
         memory.write(0x1fff, &[1, 2]).unwrap();
         assert!(memory.code_changed());
         memory.forget_code();
         assert!(memory.plain_bytes_mut(0x2000, 4, 4).is_some());
+        memory.watch_code(0x2008);
+        memory.write_words(0x2000, &[9]).unwrap();
+        assert!(!memory.code_changed());
     }
 
     #[test]

@@ -8,13 +8,15 @@ use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 
 use super::{PAGE_COUNT, PAGE_SIZE};
 
-/// Every byte that a 32-bit guest can name, and a state byte for each page.
+/// Every byte that a 32-bit guest can name, and the state of its pages and words.
 ///
 /// The lengths are part of the type, so indexing by a `u32` is in bounds by construction and the
 /// compiler drops the check. The spare page does the same for accesses of several bytes.
 #[repr(C)]
 pub(super) struct Space {
     pub pages: [u8; PAGE_COUNT],
+    /// A bit for each word: whether a CPU has decoded it. Data may share a page with code.
+    pub code_words: [u8; PAGE_COUNT * PAGE_SIZE as usize / 32],
     pub bytes: [u8; (1 << 32) + PAGE_SIZE as usize],
 }
 

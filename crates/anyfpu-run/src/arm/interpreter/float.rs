@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use anyfpu_arm::fpa::{self, Form, Outcome, Report};
+use anyfpu_arm::fpa::{self, Exception, Exceptions, Form, Outcome, Report};
 
 use super::port::{Careful, Port};
 use super::thread::{Flow, Step};
@@ -99,6 +99,46 @@ impl<const FORM: u8> Step for Float<FORM> {
             Outcome::Done => Ok(Flow::Next),
             outcome => Err(Trap::Float(outcome)),
         }
+    }
+}
+
+/// Runs and counts an FPA instruction that takes a fast path, and so can raise only inexact.
+pub struct CountedFloat;
+
+impl Step for CountedFloat {
+    const USES_MEMORY: bool = true;
+
+    #[inline(always)]
+    fn run<P: Port>(
+        Machine {
+            cpu,
+            memory,
+            fpu,
+            mix,
+            ..
+        }: &mut Machine,
+        op: &Op,
+    ) -> Result<Flow, Trap> {
+        // The observer must hear of the first inexact result.
+        let fpu = fpu.as_mut().filter(|_| mix.raised(Exception::Inexact) > 0);
+        let fpu = fpu.ok_or(Trap::Instruction)?;
+        let mut host = Host::<P> {
+            cpu,
+            memory,
+            address: op.address,
+            may_read_pc: true,
+            port: PhantomData,
+        };
+        let (status, inexact) = (fpu.status(), Exception::Inexact.flag());
+        fpu.set_status(status & !inexact);
+        let done = fpu.execute_fast(op.float.form(), op.float, &mut host);
+        let raised = fpu.status() & inexact;
+        fpu.set_status(status | raised);
+        if !done? {
+            return Err(Trap::Instruction);
+        }
+        mix.add_float(op.float.op(), Exceptions::from_bits(raised));
+        Ok(Flow::Next)
     }
 }
 

@@ -26,6 +26,17 @@ use super::instruction::{Indexing, Reg, Shift};
 use crate::memory::{Fault, Memory};
 use crate::observer::Mix;
 
+/// How closely the guest is watched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scrutiny {
+    None,
+    /// Instructions are counted in [`Machine::mix`]. Unusual floating-point ones trap, for the
+    /// caller to run and count.
+    Count,
+    /// As `Count`, but every floating-point instruction traps.
+    Trace,
+}
+
 /// Everything that guest instructions can change.
 pub struct Machine {
     pub cpu: Cpu,
@@ -33,8 +44,7 @@ pub struct Machine {
     pub memory: Memory,
     /// The byte order of instructions, which in a BE8 program is not that of its data.
     pub code_endian: Endianness,
-    /// If set, instructions are counted in `mix`, and floating-point ones are left to the caller.
-    pub observed: bool,
+    pub scrutiny: Scrutiny,
     pub mix: Mix,
     trap: Option<Trap>,
     /// Whether the condition of the next predicated op passed.
@@ -44,14 +54,19 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(memory: Memory, code_endian: Endianness, fpu: Option<Fpa>, observed: bool) -> Self {
+    pub fn new(
+        memory: Memory,
+        code_endian: Endianness,
+        fpu: Option<Fpa>,
+        scrutiny: Scrutiny,
+    ) -> Self {
         Self {
             cpu: Cpu::default(),
             fpu,
             memory,
             code_endian,
-            observed,
-            mix: Mix::default(),
+            scrutiny,
+            mix: Mix::EMPTY,
             trap: None,
             passed: false,
             fuel: 0,

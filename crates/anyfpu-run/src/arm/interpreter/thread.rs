@@ -188,7 +188,7 @@ pub struct Count;
 impl Step for Count {
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        machine.mix.0[usize::from(op.amount)] += 1;
+        machine.mix.classes[usize::from(op.amount)] += 1;
         Ok(Flow::Next)
     }
 }

@@ -12,7 +12,7 @@ use anyfpu_arm::fpa::{self, Form};
 use object::Endian;
 
 use super::cache::UNLINKED;
-use super::float::Float;
+use super::float::{CountedFloat, Float};
 use super::fuse::fuse;
 use super::integer::{
     Alu, Constant, CountLeadingZeros, Multiply, Predicated, ReadStatus, Saturate, Test, WriteFlags,
@@ -21,7 +21,7 @@ use super::integer::{
 use super::port::Fast;
 use super::thread::{Branch, Count, Guard, Jump, Raise, Step, Then, handler, ran_off_the_end};
 use super::transfer::{Swap, Transfer, TransferMany, mode};
-use super::{Cache, Handler, Machine, Op};
+use super::{Cache, Handler, Machine, Op, Scrutiny};
 use crate::arm::decode::decode;
 use crate::arm::instruction::{
     ALWAYS, AluOp, Indexing, Instruction, Operand, Operation, Reg, Shift, TransferOp,
@@ -158,7 +158,7 @@ impl Trace<'_> {
     }
 
     fn count(&mut self, operation: Operation) {
-        if !self.machine.observed {
+        if self.machine.scrutiny == Scrutiny::None {
             return;
         }
         let class = match operation {
@@ -168,7 +168,7 @@ impl Trace<'_> {
             | Operation::Swap { .. } => Class::Transfer,
             Operation::Branch { .. } | Operation::BranchExchange { .. } => Class::Branch,
             Operation::SystemCall(_) => Class::SystemCall,
-            // The kernel counts those that the FPU takes.
+            // Those that the FPU takes are counted as they complete.
             Operation::Coprocessor(_) | Operation::Breakpoint | Operation::Undefined => return,
             _ => Class::Arithmetic,
         };
@@ -202,7 +202,8 @@ impl Trace<'_> {
             rn,
             operand,
         } = operation
-            && !(self.machine.observed || rd == Reg::Pc || rn == Reg::Pc || reads_pc(operand))
+            && self.machine.scrutiny == Scrutiny::None
+            && !(rd == Reg::Pc || rn == Reg::Pc || reads_pc(operand))
         {
             specialise!(C: u8 = condition, [0 1 2 3 4 5 6 7 8 9 10 11 12 13] => self.push::<Test<C>>());
             let op = specialise!(FORM: u8 = form_of(operand), [0 1 2 3 4 5 6 7] =>
@@ -436,10 +437,18 @@ impl Trace<'_> {
     /// Binds an instruction straight to the FPU, which saves a trap each time it runs. Returns
     /// false if it must trap.
     fn float(&mut self, word: u32) -> bool {
-        let fpu = self.machine.fpu.as_ref().filter(|_| !self.machine.observed);
+        let fpu = self
+            .machine
+            .fpu
+            .as_ref()
+            .filter(|_| self.machine.scrutiny != Scrutiny::Trace);
         let Some(instruction) = fpu.and_then(|fpu| fpu.model().decode(word)) else {
             return false;
         };
+        if self.machine.scrutiny == Scrutiny::Count {
+            self.push::<CountedFloat>().float = instruction;
+            return true;
+        }
         const { assert!(Form::COUNT <= 48) };
         let op = specialise!(FORM: u8 = instruction.form(), [
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23
