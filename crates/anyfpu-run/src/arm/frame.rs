@@ -5,10 +5,8 @@ use anyfpu_arm::fpa::Fpa;
 use super::helpers;
 use super::instruction::Reg;
 use super::process::Process;
-use crate::linux::signal::{self, Action, Signal};
+use crate::linux::signal::{self, Action, SIGINFO_WORDS, Signal};
 use crate::memory::Fault;
-
-const SIGINFO_WORDS: usize = 32;
 
 // Offsets in a `ucontext`, in words.
 const STACK: usize = 2;
@@ -37,13 +35,7 @@ impl Process<'_> {
         let cpu = &mut self.machine.cpu;
         let mut words = [0; SIGINFO_WORDS + CONTEXT_WORDS];
         let (info, context) = words.split_at_mut(SIGINFO_WORDS);
-        info[..5].copy_from_slice(&[
-            signal.number.into(),
-            0,
-            signal.code as u32,
-            signal.details[0],
-            signal.details[1],
-        ]);
+        info.copy_from_slice(&signal.info());
         context[STACK..][..3]
             .copy_from_slice(&self.kernel.signals.alternate_stack.words(cpu[Reg::Sp]));
         context[OLD_MASK] = old_mask as u32;

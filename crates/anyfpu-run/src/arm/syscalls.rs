@@ -55,6 +55,9 @@ fn call(number: u32) -> Option<Call> {
         348 => Utimensat(Narrow), 358 => Dup3, 359 => Pipe2, 369 => Prlimit64, 382 => Renameat2, 384 => Getrandom,
         397 => Statx, 403 => ClockGettime(Wide), 406 => ClockGetres(Wide), 407 => ClockNanosleep(Wide),
         412 => Utimensat(Wide), 422 => Futex(Wide), 439 => Faccessat2,
+        30 => Utime, 269 => Utimes, 198 => Lchown, 207 => Fchown, 212 => Chown, 325 => Fchownat, 270 => Fadvise,
+        99 => Statfs(Narrow), 100 => Fstatfs(Narrow), 266 => Statfs(Wide), 267 => Fstatfs(Wide),
+        177 => Sigtimedwait(Narrow), 421 => Sigtimedwait(Wide), 178 => Sigqueueinfo,
         24 | 199 => Getuid, 47 | 200 => Getgid, 49 | 201 => Geteuid, 50 | 202 => Getegid,
         // With one thread, gettid and set_tid_address also give the process's ID.
         20 | 224 | 256 => Getpid,

@@ -21,13 +21,13 @@ pub enum Call {
     Fcntl, Ioctl, Fsync, Flock, Fchmod, Ftruncate(Width), Truncate(Width), Getdents(Width), Poll, Select, Pselect6,
     Open, Openat, Creat, Access, Faccessat, Faccessat2, Unlink, Unlinkat, Mkdir, Mkdirat, Rmdir, Rename, Renameat,
     Renameat2, Link, Linkat, Symlink, Symlinkat, Readlink, Readlinkat, Chmod, Fchmodat, Utimensat(Width),
-    Chdir, Fchdir, Getcwd, Umask,
-    Stat(Width), Lstat(Width), Fstat(Width), Fstatat64, Statx,
+    Utime, Utimes, Chown, Lchown, Fchown, Fchownat, Chdir, Fchdir, Getcwd, Umask, Fadvise,
+    Stat(Width), Lstat(Width), Fstat(Width), Fstatat64, Statx, Statfs(Width), Fstatfs(Width),
     Brk, OldMmap, Mmap2, Munmap, Mprotect, Mremap, Madvise, Msync,
     Time, Gettimeofday, ClockGettime(Width), ClockGetres(Width), Nanosleep, ClockNanosleep(Width), Times,
     Getrusage, Alarm, Setitimer, Getitimer,
     Sigaction(Vintage), Sigprocmask(Vintage), Sigpending(Vintage), Sigsuspend(Vintage), Sigaltstack, Pause,
-    Kill, Tkill, Tgkill,
+    Kill, Tkill, Tgkill, Sigqueueinfo, Sigtimedwait(Width),
     Exit, Getpid, Getppid, Getuid, Geteuid, Getgid, Getegid, Uname, Getrlimit, Prlimit64, Sysinfo, Getrandom,
     Futex(Width), SchedYield,
 }
@@ -133,7 +133,23 @@ impl Syscall<'_> {
             Readlinkat => self.readlink(a, b, c, d),
             Chmod => self.chmod(CWD, a, b),
             Fchmodat => self.chmod(a, b, c),
-            Utimensat(width) => self.set_times(width, a, b, c, d),
+            Utimensat(width) => {
+                self.set_times(a, b, self.read_times(width, Unit::Nanoseconds, c)?, d)
+            }
+            Utime | Utimes if a == 0 => Err(Errno::FAULT),
+            Utime => self.set_times(CWD, a, self.read_whole_times(b)?, 0),
+            Utimes => self.set_times(
+                CWD,
+                a,
+                self.read_times(Width::Narrow, Unit::Microseconds, b)?,
+                0,
+            ),
+            Chown => self.chown(self.path(CWD, a)?, b, c, 0),
+            Lchown => self.chown(self.path(CWD, a)?, b, c, no_follow),
+            Fchown => self.chown(self.file(a)?.into(), b, c, AtFlags::EMPTY_PATH.bits()),
+            Fchownat => self.chown(self.path(a, b)?, c, d, e),
+            // Advice may be ignored.
+            Fadvise => self.file(a).map(|_| 0),
             Chdir => done(process::chdir(self.string(a)?)),
             Fchdir => done(process::fchdir(self.file(a)?)),
             Getcwd => self.getcwd(a, b),
@@ -143,6 +159,8 @@ impl Syscall<'_> {
             Lstat(width) => self.put_stat(width, self.status_at(CWD, a, no_follow)?, b),
             Fstat(width) => self.put_stat(width, self.file(a)?.status()?, b),
             Fstatat64 => self.put_stat(Width::Wide, self.status_at(a, b, d)?, c),
+            Statfs(width) => self.put_statfs(width, fs::statfs(self.string(a)?)?, [b, c]),
+            Fstatfs(width) => self.put_statfs(width, fs::fstatfs(self.file(a)?)?, [b, c]),
             Statx => self.put_statx(self.status_at(a, b, c)?, e),
 
             Brk => self.brk(a),
@@ -180,6 +198,10 @@ impl Syscall<'_> {
             Pause => self.wait(&mut [], None),
             Kill => self.kill(a, b),
             Tkill => self.kill_thread([a, a], b),
+            Sigqueueinfo => self.sigqueue(a, b, c),
+            Sigtimedwait(width) => {
+                self.sigtimedwait(width, self.read_mask(Vintage::RealTime, a, d)?, b, c)
+            }
             Tgkill => self.kill_thread([a, b], c),
 
             Exit => Ok(a),

@@ -10,6 +10,7 @@ use rustix::io::Errno;
 
 use super::abi::Width;
 use super::descriptors::File;
+use super::time::Unit;
 use super::{Result, Syscall};
 
 /// `AT_FDCWD`
@@ -30,6 +31,22 @@ impl AsFd for HostPath {
             .map_or(fs::CWD, |directory| directory.as_fd())
     }
 }
+
+/// The file itself, for a call with `AT_EMPTY_PATH`.
+impl From<Rc<File>> for HostPath {
+    fn from(file: Rc<File>) -> Self {
+        Self {
+            directory: Some(file),
+            name: CString::default(),
+        }
+    }
+}
+
+/// A null pointer to a file's times stands for this.
+const NOW: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: fs::UTIME_NOW,
+};
 
 /// The descriptor that a name such as `/dev/fd/3` stands for.
 fn named_descriptor(name: &[u8]) -> Option<u32> {
@@ -169,25 +186,63 @@ impl Syscall<'_> {
         Ok(len)
     }
 
-    pub(super) fn set_times(
-        &mut self,
+    pub(super) fn chown(&self, path: HostPath, user: u32, group: u32, flags: u32) -> Result {
+        // -1 leaves one as it is.
+        let [user, group] = [user, group].map(|id| (id != u32::MAX).then_some(id));
+        let (user, group) = (user.map(fs::Uid::from_raw), group.map(fs::Gid::from_raw));
+        fs::chownat(
+            &path,
+            &path.name,
+            user,
+            group,
+            AtFlags::from_bits_retain(flags),
+        )
+        .map(|()| 0)
+    }
+
+    /// The times of last access and modification, as two `timespec`s or `timeval`s.
+    pub(super) fn read_times(
+        &self,
         width: Width,
+        unit: Unit,
+        address: u32,
+    ) -> Result<[Timespec; 2]> {
+        if address == 0 {
+            return Ok([NOW; 2]);
+        }
+        let second = address.wrapping_add(if width == Width::Wide { 16 } else { 8 });
+        let times = [
+            self.read_timespec(width, address)?,
+            self.read_timespec(width, second)?,
+        ];
+        Ok(times.map(|time| Timespec {
+            tv_nsec: time.tv_nsec * unit as i64,
+            ..time
+        }))
+    }
+
+    /// The same, as a `utimbuf`.
+    pub(super) fn read_whole_times(&self, address: u32) -> Result<[Timespec; 2]> {
+        if address == 0 {
+            return Ok([NOW; 2]);
+        }
+        let seconds = self.memory.read_words(address)?;
+        Ok(seconds.map(|word| Timespec {
+            tv_sec: (word as i32).into(),
+            tv_nsec: 0,
+        }))
+    }
+
+    pub(super) fn set_times(
+        &self,
         directory: u32,
         path: u32,
-        times: u32,
+        [last_access, last_modification]: [Timespec; 2],
         flags: u32,
     ) -> Result {
-        let time = |index: u32| match (times, width) {
-            (0, _) => Ok(Timespec {
-                tv_sec: 0,
-                tv_nsec: fs::UTIME_NOW,
-            }),
-            (_, Width::Narrow) => self.read_timespec(width, times.wrapping_add(8 * index)),
-            (_, Width::Wide) => self.read_timespec(width, times.wrapping_add(16 * index)),
-        };
         let times = Timestamps {
-            last_access: time(0)?,
-            last_modification: time(1)?,
+            last_access,
+            last_modification,
         };
         if path == 0 {
             return fs::futimens(self.file(directory)?, &times).map(|()| 0);

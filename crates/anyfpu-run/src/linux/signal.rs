@@ -29,6 +29,7 @@ const EXTERNAL: [u8; 8] = [1, 2, 3, 10, 12, SIGALRM, 15, SIGWINCH];
 const ENDINGS: [u8; 3] = [1, 2, 15];
 const MAX_QUEUED: usize = 1024;
 
+pub const SIGINFO_WORDS: usize = 32;
 pub const SI_USER: i32 = 0;
 pub const SI_KERNEL: i32 = 0x80;
 pub const SI_TKILL: i32 = -6;
@@ -61,8 +62,8 @@ pub struct Signal {
     pub number: u8,
     /// `si_code`
     pub code: i32,
-    /// The first two words of the `siginfo` union: a fault's address, or a sender's process and user.
-    pub details: [u32; 2],
+    /// The start of the `siginfo` union: a fault's address, or a sender's process, user and value.
+    pub details: [u32; 3],
     /// What happened, for the message if it kills the guest.
     pub cause: Cow<'static, str>,
 }
@@ -72,16 +73,24 @@ impl Signal {
         Self {
             number,
             code,
-            details: [0; 2],
+            details: [0; 3],
             cause: cause.into(),
         }
     }
 
     pub fn at(self, address: u32) -> Self {
         Self {
-            details: [address, 0],
+            details: [address, 0, 0],
             ..self
         }
+    }
+
+    /// As a `siginfo_t`.
+    pub fn info(&self) -> [u32; SIGINFO_WORDS] {
+        let mut words = [0; _];
+        words[..3].copy_from_slice(&[self.number.into(), 0, self.code as u32]);
+        words[3..6].copy_from_slice(&self.details);
+        words
     }
 }
 
@@ -164,6 +173,8 @@ pub struct Signals {
     /// The mask to go back to after `sigsuspend` or `pselect`.
     saved_mask: Option<u64>,
     queue: VecDeque<Signal>,
+    /// The signals that `sigtimedwait` is waiting for.
+    pub awaited: u64,
     pub alternate_stack: AlternateStack,
     relays: Vec<Relay>,
     /// The signals that are relayed even when they kill the guest.
@@ -192,6 +203,7 @@ impl Signals {
             blocked: 0,
             saved_mask: None,
             queue: VecDeque::new(),
+            awaited: 0,
             alternate_stack: AlternateStack::default(),
             relays: Vec::new(),
             survived: 0,
@@ -270,14 +282,28 @@ impl Signals {
         self.queue.push_front(signal);
     }
 
-    fn first_ready(&self) -> Option<usize> {
-        self.queue
-            .iter()
-            .position(|signal| !self.is_blocked(signal.number) && !self.is_ignored(signal.number))
+    /// Takes a queued signal that is in `set`, without running its handler.
+    pub fn accept(&mut self, set: u64) -> Option<Signal> {
+        self.queue.remove(self.first_in(set, |_| true)?)
     }
 
+    fn first_ready(&self) -> Option<usize> {
+        self.first_in(!self.blocked, |number| !self.is_ignored(number))
+    }
+
+    /// As in Linux, faults come first, and then the lowest number.
+    fn first_in(&self, set: u64, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+        let numbers = self.queue.iter().map(|signal| signal.number).enumerate();
+        let candidates = numbers.filter(|&(_, number)| set & bit(number) != 0 && wanted(number));
+        let is_fault = |number| matches!(number, SIGILL | SIGTRAP | SIGFPE | SIGSEGV);
+        candidates
+            .min_by_key(|&(_, number)| (!is_fault(number), number))
+            .map(|(index, _)| index)
+    }
+
+    /// Whether a wait must end.
     pub fn is_ready(&self) -> bool {
-        self.first_ready().is_some()
+        self.first_ready().is_some() || self.pending() & self.awaited != 0
     }
 
     /// Whether the next signal's handler asks for interrupted calls to be made again.

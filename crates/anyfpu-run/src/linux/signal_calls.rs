@@ -2,8 +2,9 @@
 
 use rustix::io::Errno;
 
-use super::abi::Record;
+use super::abi::{Record, Width};
 use super::signal::{self, Action, AlternateStack, Signal};
+use super::time::Unit;
 use super::{Result, Syscall};
 
 /// ARM's `MINSIGSTKSZ`.
@@ -157,20 +158,51 @@ impl Syscall<'_> {
             process == 0 || process == std::process::id(),
             number,
             signal::SI_USER,
+            0,
         )
     }
 
     pub(super) fn kill_thread(&mut self, ids: [u32; 2], number: u32) -> Result {
-        self.signal_self(ids == [std::process::id(); 2], number, signal::SI_TKILL)
+        self.signal_self(ids == [std::process::id(); 2], number, signal::SI_TKILL, 0)
     }
 
-    fn signal_self(&mut self, is_self: bool, number: u32, code: i32) -> Result {
+    pub(super) fn sigqueue(&mut self, process: u32, number: u32, info: u32) -> Result {
+        let [_, _, code, _, _, value] = self.memory.read_words(info)?;
+        self.signal_self(process == std::process::id(), number, code as i32, value)
+    }
+
+    pub(super) fn sigtimedwait(
+        &mut self,
+        width: Width,
+        set: u64,
+        info: u32,
+        timeout: u32,
+    ) -> Result {
+        let timeout = (timeout != 0).then(|| self.read_duration(width, Unit::Nanoseconds, timeout));
+        let mut timeout = timeout.transpose()?;
+        self.kernel.signals.awaited = set;
+        let waited = self.wait(&mut [], timeout.as_mut());
+        self.kernel.signals.awaited = 0;
+        let Some(signal) = self.kernel.signals.accept(set) else {
+            return waited.and(Err(Errno::AGAIN));
+        };
+        if info != 0 {
+            self.memory.write_words(info, &signal.info())?;
+        }
+        Ok(signal.number.into())
+    }
+
+    fn signal_self(&mut self, is_self: bool, number: u32, code: i32, value: u32) -> Result {
         if !is_self {
             return Err(Errno::PERM);
         } else if number == 0 {
             return Ok(0);
         }
-        let details = [std::process::id(), rustix::process::getuid().as_raw()];
+        let details = [
+            std::process::id(),
+            rustix::process::getuid().as_raw(),
+            value,
+        ];
         let signal = Signal {
             details,
             ..Signal::new(signal_number(number)?, code, "it raised the signal itself")

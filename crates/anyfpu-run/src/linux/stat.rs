@@ -76,6 +76,42 @@ impl Syscall<'_> {
         self.put(address, record)
     }
 
+    /// `arguments` are those after the file: `statfs64` puts the buffer's size before the buffer.
+    pub(super) fn put_statfs(
+        &mut self,
+        width: Width,
+        s: rustix::fs::StatFs,
+        arguments: [u32; 2],
+    ) -> Result {
+        let counts = [s.f_blocks, s.f_bfree, s.f_bavail, s.f_files, s.f_ffree];
+        let (address, len) = match width {
+            Width::Narrow if counts.iter().any(|&count| count > u32::MAX.into()) => {
+                return Err(rustix::io::Errno::OVERFLOW);
+            }
+            Width::Narrow => (arguments[0], 64),
+            Width::Wide => (arguments[1], 84),
+        };
+        let record = self.record().u32(s.f_type as u32).u32(s.f_bsize as u32);
+        let record = counts
+            .into_iter()
+            .fold(record, |record, count| record.sized(width, count));
+        // The zeros are the file system's ID.
+        let rest = [
+            0,
+            0,
+            s.f_namelen as u32,
+            s.f_frsize as u32,
+            s.f_flags as u32,
+        ];
+        let bytes = rest
+            .into_iter()
+            .fold(record, Record::u32)
+            .pad_to(len)
+            .finish();
+        self.memory.write(address, &bytes[..len])?;
+        Ok(0)
+    }
+
     pub(super) fn put_statx(&mut self, s: Statx, address: u32) -> Result {
         let time = |record: Record, time: &StatxTimestamp| {
             record.u64(time.tv_sec as u64).u32(time.tv_nsec).u32(0)
