@@ -5,7 +5,7 @@ use crate::ops::scale;
 use crate::round::Deliver;
 use crate::value::{Finite, Kind, Value};
 use crate::word::Word;
-use crate::{Accel, Env, Float, Precision, RuleSet};
+use crate::{Accel, Env, Flags, Float, Precision, RuleSet, nan};
 
 /// A result before rounding, with an exponent range that has no ends: what a trap handler needs.
 ///
@@ -67,6 +67,36 @@ impl Unrounded {
             }),
             parts.negative,
         ))
+    }
+
+    /// An exact infinity.
+    #[inline]
+    pub fn infinity(negative: bool) -> Self {
+        Self(Value::infinity(negative))
+    }
+
+    /// The result of an invalid operation that has no NaN operand. Raises invalid and `cause`.
+    #[inline]
+    pub fn invalid(cause: Flags, env: &mut Env<impl RuleSet, impl Accel>) -> Self {
+        Self(nan::invalid(cause, env))
+    }
+
+    /// Whether this is a NaN.
+    #[inline]
+    pub fn is_nan(self) -> bool {
+        self.0.is_nan()
+    }
+
+    /// Whether this is an infinity.
+    #[inline]
+    pub fn is_infinite(self) -> bool {
+        self.0.kind == Kind::Infinity
+    }
+
+    /// Whether the sign bit is set.
+    #[inline]
+    pub fn is_sign_negative(self) -> bool {
+        self.0.sign
     }
 
     /// The fields, with the top bit of `sig` set and its low 14 bits clear. `None` for a zero, an
