@@ -17,6 +17,7 @@
 
 pub use anyfpu_arm::fpa;
 pub use anyfpu_core::*;
+pub use anyfpu_math::{self as math, Elementary};
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]

@@ -3,7 +3,7 @@
 use clap::Parser;
 use xshell::Shell;
 use xtask::suite::{self, Depth};
-use xtask::{bench, conform, dist, guests, workspace};
+use xtask::{bench, conform, dist, guests, math_tables, workspace};
 
 /// The project's tasks.
 #[derive(Parser)]
@@ -28,6 +28,8 @@ enum Task {
     Dist(dist::SoftFloat),
     /// Rebuild the example guest, guests/fpa/raytrace, from its source
     Guests,
+    /// Regenerate the tables of the elementary functions, and check their error bounds
+    MathTables,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -42,5 +44,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, |run| run(&sh.clone())),
         Task::Dist(softfloat) => dist::run(&sh, &softfloat).map(drop),
         Task::Guests => guests::rebuild(&sh),
+        Task::MathTables => math_tables::write(&sh),
     }
 }

@@ -1,0 +1,87 @@
+//! From formats to the stages and back. Only this module is generic over formats and rules.
+
+use anyfpu_core::{Accel, Env, Flags, Float, RuleSet, Unrounded, UnroundedParts};
+
+use crate::number::{Finite, Operand, Outcome};
+use crate::{Binary, Elementary, Unary, special};
+
+impl Unary {
+    /// This function of `x`, rounded once to `D`.
+    #[inline]
+    pub fn apply<D: Float>(self, x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> D {
+        let x = read(x, env);
+        let result = match operand(x) {
+            Some(x) => raise(special::unary(self, x, D::PRECISION), env),
+            None => x,
+        };
+        result.round(env)
+    }
+}
+
+impl Binary {
+    /// This function of `a` and `b`, rounded once to `D`.
+    #[inline]
+    pub fn apply<D: Float>(
+        self,
+        a: impl Elementary,
+        b: impl Elementary,
+        env: &mut Env<impl RuleSet, impl Accel>,
+    ) -> D {
+        let mut reading = Env {
+            flags: Flags::empty(),
+            ..*env
+        };
+        let (x, y) = (read(a, &mut reading), read(b, &mut reading));
+        let outcome = match (operand(x), operand(y)) {
+            (Some(x), Some(y)) => special::binary(self, x, y, D::PRECISION),
+            (x, y) if !reading.flags.contains(Flags::INVALID) && special::hides_nan(self, x, y) => {
+                Operand::ONE.into()
+            }
+            // Addition chooses among NaNs by the environment's rules.
+            _ => return a.add_to(b, env),
+        };
+        env.flags |= reading.flags;
+        raise(outcome, env).round(env)
+    }
+}
+
+/// The value of `x`, with the flags of an operand. A NaN becomes the result that it leads to.
+#[inline(always)]
+fn read<F: Elementary>(x: F, env: &mut Env<impl RuleSet, impl Accel>) -> Unrounded {
+    const { assert!(F::PRECISION <= u64::BITS) };
+    x.convert(env)
+}
+
+#[inline(always)]
+fn finite(parts: UnroundedParts) -> Finite {
+    Finite {
+        negative: parts.negative,
+        exp: parts.exp,
+        sig: (parts.sig >> 64) as u64,
+    }
+}
+
+/// `None` for a NaN.
+#[inline]
+fn operand(x: Unrounded) -> Option<Operand> {
+    match x.parts() {
+        Some(parts) => Some(Operand::Finite(finite(parts))),
+        None if x.is_nan() => None,
+        None if x.is_infinite() => Some(Operand::Infinity(x.is_sign_negative())),
+        None => Some(Operand::Zero(x.is_sign_negative())),
+    }
+}
+
+/// Raises the flags that come before rounding.
+#[inline]
+fn raise(outcome: Outcome, env: &mut Env<impl RuleSet, impl Accel>) -> Unrounded {
+    match outcome {
+        Outcome::Number(parts) => Unrounded::from_parts(parts),
+        Outcome::Infinity(negative) => Unrounded::infinity(negative),
+        Outcome::Pole(negative) => {
+            env.flags |= Flags::DIVIDE_BY_ZERO;
+            Unrounded::infinity(negative)
+        }
+        Outcome::Invalid => Unrounded::invalid(Flags::OUT_OF_DOMAIN, env),
+    }
+}
