@@ -67,7 +67,7 @@ static void threads_have_their_own_variables(void) {
     softfloat_roundingMode = softfloat_round_odd;
     softfloat_exceptionFlags = softfloat_flag_invalid;
     assert(!pthread_barrier_init(&start, 0, 2));
-    assert(!pthread_create(&up, 0, work, &up) && !pthread_create(&down, 0, work, 0));
+    assert(!pthread_create(&up, 0, work, &start) && !pthread_create(&down, 0, work, 0));
     assert(!pthread_join(up, 0) && !pthread_join(down, 0));
     assert(softfloat_roundingMode == softfloat_round_odd);
     assert(softfloat_exceptionFlags == softfloat_flag_invalid);
