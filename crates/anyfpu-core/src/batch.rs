@@ -25,7 +25,7 @@ use core::fmt;
 
 pub use Input::InPlace;
 
-use crate::host::Lanes;
+use crate::host::{Lanes, vector};
 use crate::{Accel, Env, Flags, Float, RuleSet};
 
 /// An operand. A reference to a slice, an array or a `Vec` converts to it.
@@ -112,8 +112,21 @@ impl fmt::Display for LengthMismatch {
 
 impl core::error::Error for LengthMismatch {}
 
-/// An operation on one lane.
-trait Operation<const N: usize> {
+/// What a batch computes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Op {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Sqrt,
+    MulAdd,
+}
+
+/// An [`Op`] of `N` operands, as a type.
+pub(crate) trait Operation<const N: usize> {
+    const OP: Op;
+
     fn scalar<F: Float>(operands: [F; N], env: &mut Env<impl RuleSet, impl Accel>) -> F;
 }
 
@@ -141,20 +154,66 @@ fn scalar_loop<O: Operation<N>, F: Float, const N: usize>(
     }
 }
 
+/// Computes what it can in vectors and the rest one by one, and returns the environment's flags.
+#[inline(never)]
+fn vector_loop<O: Operation<N>, F: Float, const N: usize>(
+    lanes: &mut Lanes<F, N>,
+    mut env: Env<impl RuleSet, impl Accel>,
+) -> Flags {
+    let Some(unit) = vector::Unit::<F>::open(O::OP, &env) else {
+        return scalars_aside::<O, F, N>(lanes, 0..lanes.len(), env);
+    };
+    let mut done = 0;
+    while done < lanes.len() {
+        let declined;
+        (done, declined) = unit.sweep::<O, N>(lanes, done, &mut env.flags);
+        if declined.is_empty() {
+            continue;
+        }
+        // Where most lanes are declined, trying costs more than it saves.
+        let skipped = done..lanes
+            .len()
+            .min(done + if declined.is_dense() { 1024 } else { 0 });
+        env.flags = scalars_aside::<O, F, N>(lanes, declined, env);
+        if !skipped.is_empty() {
+            done = skipped.end;
+            env.flags = scalars_aside::<O, F, N>(lanes, skipped, env);
+        }
+    }
+    env.flags
+}
+
+/// [`scalar_loop`] out of line, which keeps the way to the kernels short.
+#[inline(never)]
+fn scalars_aside<O: Operation<N>, F: Float, const N: usize>(
+    lanes: &mut Lanes<F, N>,
+    chosen: impl Iterator<Item = usize>,
+    mut env: Env<impl RuleSet, impl Accel>,
+) -> Flags {
+    scalar_loop::<O, F, N>(lanes, chosen, &mut env);
+    env.flags
+}
+
 #[inline(always)]
-fn run<O: Operation<N>, F: Float, const N: usize>(
+fn run<O: Operation<N>, F: Float, A: Accel, const N: usize>(
     mut lanes: Lanes<F, N>,
-    env: &mut Env<impl RuleSet, impl Accel>,
+    env: &mut Env<impl RuleSet, A>,
 ) {
-    let all = 0..lanes.len();
-    scalar_loop::<O, F, N>(&mut lanes, all, env);
+    if vector::is_worthwhile::<F, A>(O::OP, lanes.len()) {
+        env.flags = vector_loop::<O, F, N>(&mut { lanes }, *env);
+    } else {
+        let all = 0..lanes.len();
+        scalar_loop::<O, F, N>(&mut lanes, all, env);
+    }
 }
 
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident($($operand:ident),+) = $operation:ident<$count:literal>;)*) => {$(
-        struct $operation;
+        pub(crate) struct $operation;
 
         impl Operation<$count> for $operation {
+            const OP: Op = Op::$operation;
+
             #[inline(always)]
             fn scalar<F: Float>([$($operand),+]: [F; $count], env: &mut Env<impl RuleSet, impl Accel>) -> F {
                 F::$name($($operand,)+ env)
@@ -168,7 +227,7 @@ macro_rules! operations {
             $($operand: impl Into<Input<'a, F>>,)+
             env: &mut Env<impl RuleSet, impl Accel>,
         ) -> Result<(), LengthMismatch> {
-            run::<$operation, F, $count>(Lanes::new(output.into(), [$($operand.into()),+])?, env);
+            run::<$operation, F, _, $count>(Lanes::new(output.into(), [$($operand.into()),+])?, env);
             Ok(())
         }
     )*};

@@ -3,7 +3,7 @@
 use core::arch::asm;
 
 pub use super::integer::{div_wide, leading_zeros, opaque, pin};
-use super::unit::Unit;
+use super::unit::{Arithmetic, Unit};
 
 /// The only kind, and its own unit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,9 @@ macro_rules! instruction {
 
 macro_rules! units {
     ($($float:ty: $size:literal),*) => {$(
-        impl Unit<$float> for Kind {
+        impl Unit<$float> for Kind {}
+
+        impl Arithmetic<$float> for Kind {
             #[inline(always)]
             fn add(self, a: $float, b: $float) -> $float {
                 instruction!("fadd" $size: a, b)

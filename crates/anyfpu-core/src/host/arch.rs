@@ -1,7 +1,7 @@
 //! Every other host: no unit, so the integer code does all the work.
 
 pub use super::integer::{div_wide, leading_zeros, opaque, pin};
-use super::unit::{Native, Unit};
+use super::unit::{Arithmetic, Native, Unit};
 
 /// There are none.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,9 @@ macro_rules! unreachable_methods {
     )*};
 }
 
-impl<T: Native> Unit<T> for Kind {
+impl<T: Native> Unit<T> for Kind {}
+
+impl<T> Arithmetic<T> for Kind {
     unreachable_methods!(
         add(a, b),
         sub(a, b),

@@ -83,3 +83,33 @@ impl<'a, F: Copy, const N: usize> Lanes<'a, F, N> {
         unsafe { self.flags.add(lane).write(flags) }
     }
 }
+
+/// Lanes for the scalar code: `first + n` for each bit `n` that is set.
+pub struct Declined {
+    pub(super) first: usize,
+    pub(super) bits: u64,
+}
+
+impl Declined {
+    /// Whether the kernel was of little use.
+    #[inline(always)]
+    pub fn is_dense(&self) -> bool {
+        self.bits.count_ones() >= 32
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.bits == 0
+    }
+}
+
+impl Iterator for Declined {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let offset = core::num::NonZero::new(self.bits)?.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(self.first + offset as usize)
+    }
+}

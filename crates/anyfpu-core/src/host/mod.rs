@@ -5,7 +5,7 @@
 //! host's flag register, which is slow. Operands that could bring a NaN, an overflow or an
 //! underflow anywhere into that computation are declined.
 //!
-//! `arch` is the file named for the host, or else `arch.rs`.
+//! `arch` is the file named for the host, or else `arch.rs`. [`vector`] computes batches.
 #![allow(unsafe_code)]
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
@@ -25,6 +25,12 @@ mod unit;
     path = "aarch64.rs"
 )]
 mod arch;
+
+#[cfg_attr(
+    not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))),
+    path = "no_vector.rs"
+)]
+pub mod vector;
 
 pub use arch::{div_wide, leading_zeros, opaque};
 pub use lanes::Lanes;

@@ -38,6 +38,13 @@ pub trait Choice: Copy {
     /// operation that is `costly` without one.
     #[doc(hidden)]
     fn unit(self, costly: bool) -> Option<Kind>;
+
+    /// The unit for batches, which see to the host's modes themselves.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn batch_unit(self) -> Option<Kind> {
+        self.unit(true)
+    }
 }
 
 /// A way to compute that this CPU supports. All give the same bits and flags.

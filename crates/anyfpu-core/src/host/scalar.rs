@@ -10,13 +10,13 @@ use crate::{Accel, Env, Flags, Float, Rounding, RuleSet};
 
 /// The least exponent of a term whose error, up to two precisions further down, is still normal.
 #[inline(always)]
-fn least_term<T: Native>() -> i32 {
+pub fn least_term<T: Native>() -> i32 {
     T::Format::MIN_EXP + 2 * T::Format::PRECISION as i32
 }
 
 /// The least exponent of a factor: -39 in single precision and -458 in double.
 #[inline(always)]
-fn least_factor<T: Native>() -> i32 {
+pub fn least_factor<T: Native>() -> i32 {
     least_term::<T>() / 2
 }
 

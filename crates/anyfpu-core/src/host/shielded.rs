@@ -137,4 +137,13 @@ impl Choice for Shielded {
             .copied()
             .filter(|_| looks && arch::use_leaves_no_trace())
     }
+
+    #[inline(always)]
+    fn batch_unit(self) -> Option<Kind> {
+        match self.0 {
+            Way::Integer => None,
+            Way::Embedded => arch::KINDS.first().copied(),
+            Way::Checked | Way::CheckedIfCostly => arch::KINDS.last().copied(),
+        }
+    }
 }

@@ -50,11 +50,8 @@ impl<T: Native> Error<T> {
     }
 }
 
-/// A host's arithmetic on `T`. An [`Accel`](crate::Accel) hands out only units that the CPU has.
-///
-/// The required methods round to nearest-even. The provided ones recover the error with more of
-/// the same, and hold where no step overflows or underflows.
-pub trait Unit<T: Native>: Copy {
+/// A host's arithmetic on `T`, a number or a vector of them, rounded to nearest-even.
+pub trait Arithmetic<T>: Copy {
     fn add(self, a: T, b: T) -> T;
     fn sub(self, a: T, b: T) -> T;
     fn mul(self, a: T, b: T) -> T;
@@ -64,7 +61,12 @@ pub trait Unit<T: Native>: Copy {
     fn mul_add(self, a: T, b: T, c: T) -> T;
     /// `c - a * b`, fused.
     fn sub_product(self, c: T, a: T, b: T) -> T;
+}
 
+/// A host's unit for `T`. An [`Accel`](crate::Accel) hands out only units that the CPU has.
+///
+/// The errors are recovered with more arithmetic, and hold where no step overflows or underflows.
+pub trait Unit<T: Native>: Arithmetic<T> {
     /// Whether either number is in its band.
     #[inline(always)]
     fn either_in(self, numbers: [T; 2], bands: [Band<T>; 2]) -> bool {
@@ -73,9 +75,7 @@ pub trait Unit<T: Native>: Copy {
 
     #[inline(always)]
     fn sum_error(self, a: T, b: T, sum: T) -> Error<T> {
-        // Taking away the larger operand is exact, so one of these is the error itself. Rounding is
-        // monotonic, so the other is zero or has the error's sign.
-        let (first, second) = (self.sub(b, self.sub(sum, a)), self.sub(a, self.sub(sum, b)));
+        let [first, second] = sum_remainders(self, a, b, sum);
         Error::like(T::with_bits(first.bits() | second.bits()), T::Bits::ZERO)
     }
 
@@ -85,8 +85,17 @@ pub trait Unit<T: Native>: Copy {
     }
 }
 
+/// Two numbers whose bits, joined by an or, have the sign of a sum's error, or are zero with it.
 #[inline(always)]
-pub fn fused_residue<T: Native>(unit: impl Unit<T>, a: T, b: T, c: T, fused: T) -> Error<T> {
+pub fn sum_remainders<T: Copy>(unit: impl Arithmetic<T>, a: T, b: T, sum: T) -> [T; 2] {
+    // Taking away the larger operand is exact, so one of these is the error itself. Rounding is
+    // monotonic, so the other is zero or has the error's sign.
+    [unit.sub(b, unit.sub(sum, a)), unit.sub(a, unit.sub(sum, b))]
+}
+
+/// A number that has the sign of a fused result's error, or is zero with it.
+#[inline(always)]
+pub fn fused_remainder<T: Copy>(unit: impl Arithmetic<T>, a: T, b: T, c: T, fused: T) -> T {
     // The error is `a * b - (fused - c)`, and Knuth's TwoSum writes `fused - c` exactly as
     // `head + tail`. Where `a * b - head` is inexact it is over an ulp of the product, so it
     // outweighs `tail` and the error keeps its sign.
@@ -96,10 +105,12 @@ pub fn fused_residue<T: Native>(unit: impl Unit<T>, a: T, b: T, c: T, fused: T) 
         unit.sub(of_fused, fused),
         unit.add(c, unit.sub(head, of_fused)),
     );
-    Error::like(
-        unit.sub(minus_tail, unit.sub_product(head, a, b)),
-        T::Bits::ZERO,
-    )
+    unit.sub(minus_tail, unit.sub_product(head, a, b))
+}
+
+#[inline(always)]
+pub fn fused_residue<T: Native>(unit: impl Unit<T>, a: T, b: T, c: T, fused: T) -> Error<T> {
+    Error::like(fused_remainder(unit, a, b, c, fused), T::Bits::ZERO)
 }
 
 /// The bits without the sign, which order numbers by magnitude.

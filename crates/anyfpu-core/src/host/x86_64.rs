@@ -8,7 +8,7 @@ use core::arch::x86_64::{__cpuid, __m128i};
 use core::mem::{MaybeUninit, transmute};
 use core::num::NonZero;
 
-use super::unit::{Band, Error, Native, Unit, fused_residue};
+use super::unit::{Arithmetic, Band, Error, Native, Unit, fused_residue};
 use crate::word::Word;
 
 cpufeatures::new!(has_avx512, "avx", "fma", "avx512f");
@@ -140,9 +140,11 @@ macro_rules! arithmetic {
 
 macro_rules! units {
     ($($float:ty: $size:literal, $pair:literal, $lane:literal;)*) => {$(
-        impl Unit<$float> for Kind {
+        impl Arithmetic<$float> for Kind {
             arithmetic!($float, $size);
+        }
 
+        impl Unit<$float> for Kind {
             // In one vector: moving the numbers to integer registers costs more than the test.
             #[inline(always)]
             fn either_in(self, [a, b]: [$float; 2], bands: [Band<$float>; 2]) -> bool {
@@ -180,9 +182,11 @@ macro_rules! units {
             }
         }
 
-        impl Unit<$float> for Embedded {
+        impl Arithmetic<$float> for Embedded {
             arithmetic!($float, $size, ", {{rn-sae}}");
+        }
 
+        impl Unit<$float> for Embedded {
             // Rounding both ways takes two instructions, where the residue takes five or seven.
             #[inline(always)]
             fn sum_error(self, a: $float, b: $float, sum: $float) -> Error<$float> {

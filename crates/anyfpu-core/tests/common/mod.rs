@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, reason = "each test program uses a part")]
 
 mod cpu_faults;
+pub mod host;
 mod inputs;
 mod subject;
 

@@ -1,0 +1,114 @@
+//! Batches in the host's vector registers.
+//!
+//! A kernel ([`native`], [`half`], [`quad`]) computes one vector of lanes, and declines those in
+//! which anything but inexact could be raised. [`sweep`] runs it along the slices. Both are
+//! generic over the traits of [`simd`], which [`avx2`] and [`avx512`] implement.
+
+mod avx2;
+mod avx512;
+mod half;
+mod native;
+mod quad;
+mod round;
+mod simd;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use self::sweep::Plan;
+use super::arch::Kind;
+use super::lanes::{Declined, Lanes};
+use crate::batch::{Op, Operation};
+use crate::{Accel, BF16, Env, F16, F32, F64, F128, Flags, Float, Rounding, RuleSet};
+
+cpufeatures::new!(has_avx2, "avx2");
+cpufeatures::new!(has_ifma, "avx512cd", "avx512ifma");
+
+/// Whether a kernel exists. A user's format may have any layout in memory, so it has none.
+#[inline(always)]
+fn has_kernel<F: Float>(op: Op) -> bool {
+    let format = TypeId::of::<F>();
+    format == TypeId::of::<F16>()
+        || format == TypeId::of::<BF16>()
+        || format == TypeId::of::<F32>()
+        || format == TypeId::of::<F64>()
+        || format == TypeId::of::<F128>() && matches!(op, Op::Add | Op::Sub | Op::Mul)
+}
+
+/// Whether a kernel exists, and `len` lanes repay the call.
+#[inline(always)]
+pub fn is_worthwhile<F: Float, A: Accel>(op: Op, len: usize) -> bool {
+    // Measured with AVX2, on a Zen 3.
+    let shortest = match F::BITS {
+        16 => 8,
+        32 if !A::IS_SHIELDED => 12,
+        64 if !A::IS_SHIELDED => 16,
+        128 if op == Op::Mul => 7,
+        _ => 3,
+    };
+    A::USES_HOST_FPU && has_kernel::<F>(op) && len >= shortest
+}
+
+/// Vector instructions that this CPU has, ready for one batch.
+pub struct Unit<F> {
+    is_avx512: bool,
+    plan: Plan,
+    _modes: Option<avx2::DefaultModes>,
+    format: PhantomData<F>,
+}
+
+impl<F: Float> Unit<F> {
+    #[inline(always)]
+    pub fn open(op: Op, env: &Env<impl RuleSet, impl Accel>) -> Option<Self> {
+        #[inline(always)]
+        fn is_shielded<A: Accel>(_: A) -> bool {
+            A::IS_SHIELDED
+        }
+        let (kind, is_shielded) = (env.accel.batch_unit()?, is_shielded(env.accel));
+        let is_quad = F::BITS == 128;
+        let is_avx512 = kind == Kind::Avx512 && (!is_quad || has_ifma::get());
+        // The sign of an error does not show a tie.
+        let needs_ties = matches!(F::BITS, 32 | 64) && env.rounding == Rounding::NearestAway;
+        if !has_kernel::<F>(op) || needs_ties || !(is_avx512 || has_avx2::get()) {
+            return None;
+        }
+        Some(Self {
+            is_avx512,
+            plan: Plan {
+                rounding: env.rounding,
+                // AVX-512 leaves the host's flushing as it is.
+                takes_tiny_terms: env.subnormals_are_plain() && !(is_shielded && is_avx512),
+            },
+            _modes: (is_shielded && !is_avx512 && !is_quad).then(avx2::DefaultModes::enter),
+            format: PhantomData,
+        })
+    }
+
+    /// Computes lanes from `start` on, for the operation that the unit was opened for.
+    /// Returns the lane to go on from, and those before it that were declined and left unchanged.
+    #[inline(always)]
+    pub fn sweep<O: Operation<N>, const N: usize>(
+        &self,
+        lanes: &mut Lanes<F, N>,
+        start: usize,
+        flags: &mut Flags,
+    ) -> (usize, Declined) {
+        assert!(has_kernel::<F>(O::OP));
+        let (plan, mut inexact) = (self.plan, flags.contains(Flags::INEXACT));
+        // SAFETY: `open` found the instructions, and `F` is stored as its kernel expects.
+        let stop = unsafe {
+            if !self.is_avx512 {
+                avx2::sweep::<O, F, N>(lanes, start, plan, &mut inexact)
+            } else if const { F::BITS == 128 } {
+                avx512::sweep_quads::<O, F, N>(lanes, start, plan, &mut inexact)
+            } else {
+                avx512::sweep::<O, F, N>(lanes, start, plan, &mut inexact)
+            }
+        };
+        *flags |= Flags::INEXACT.when(inexact);
+        stop
+    }
+}

@@ -1,0 +1,60 @@
+//! Results cannot show whether a kernel did the work, so these look at what each declines.
+
+use super::*;
+use crate::batch::{Add, Div, Input, Mul, MulAdd, Sqrt, Sub};
+use crate::{Path, rules};
+
+fn answers<O: Operation<N>, F: Float, const N: usize>(path: Path) {
+    // Zeros, terms that cancel and inexact results, in whole vectors and a part of one.
+    let operands = [
+        [0.0, 1.5, 3.0, 0.1],
+        [7.0, 1.5, -3.0, 0.3],
+        [0.0, -2.25, 0.0, 9.0],
+    ];
+    let mut operands =
+        operands.map(|four| core::array::from_fn::<_, 102, _>(|lane| F::from_f64(four[lane % 4])));
+    let mut output = operands[0];
+    // The scalar code is asked for this lane alone.
+    operands[0][70] = F::from_f64(f64::NAN);
+    for rounding in &Rounding::ALL[..4] {
+        let mut env = Env::with_accel(rules::RiscV, path);
+        env.rounding = *rounding;
+        let inputs = core::array::from_fn(|index| Input::from(&operands[index]));
+        let mut lanes = Lanes::new((&mut output).into(), inputs).unwrap();
+        let unit = Unit::<F>::open(O::OP, &env).expect("every path with AVX2 has kernels");
+        assert_eq!(
+            unit.is_avx512,
+            path.name() == "avx512" && (F::BITS < 128 || has_ifma::get())
+        );
+        let (done, declined) = unit.sweep::<O, N>(&mut lanes, 0, &mut env.flags);
+        assert!(
+            done == 102 && declined.eq([70]),
+            "{path:?} {rounding:?} {}",
+            core::any::type_name::<(O, F)>()
+        );
+    }
+}
+
+fn answers_sums_and_products<F: Float>(path: Path) {
+    answers::<Add, F, 2>(path);
+    answers::<Sub, F, 2>(path);
+    answers::<Mul, F, 2>(path);
+}
+
+fn answers_all<F: Float>(path: Path) {
+    answers_sums_and_products::<F>(path);
+    answers::<Div, F, 2>(path);
+    answers::<Sqrt, F, 1>(path);
+    answers::<MulAdd, F, 3>(path);
+}
+
+#[test]
+fn kernels_keep_ordinary_lanes_in_the_four_ieee_modes() {
+    for path in Path::available().filter(|&path| path != Path::INTEGER && has_avx2::get()) {
+        answers_all::<F16>(path);
+        answers_all::<BF16>(path);
+        answers_all::<F32>(path);
+        answers_all::<F64>(path);
+        answers_sums_and_products::<F128>(path);
+    }
+}
