@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: one module for each comparison with peers.
 
+mod batch;
 mod core;
 mod fpa;
 mod run;
@@ -15,6 +16,7 @@ pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "core", about: "arithmetic beside Berkeley SoftFloat and others", run: core::run },
     Suite { name: "softfloat", about: "the drop-in beside Berkeley SoftFloat, called from C", run: softfloat::run },
+    Suite { name: "batch", about: "batches beside loops over Berkeley SoftFloat and our scalar code", run: batch::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
     Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];
