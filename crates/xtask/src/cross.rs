@@ -31,6 +31,55 @@ pub fn cargo<'a>(
         .env("__CARGO_TESTS_ONLY_SRC_ROOT", source))
 }
 
+/// A Linux target whose programs run under QEMU.
+pub struct Linux {
+    /// Rust's name for it.
+    pub target: &'static str,
+    /// GCC's.
+    triplet: &'static str,
+    /// Debian's.
+    port: &'static str,
+    qemu: &'static str,
+}
+
+impl Linux {
+    /// 64-bit ARM.
+    pub const AARCH64: Self = Self {
+        target: "aarch64-unknown-linux-gnu",
+        triplet: "aarch64-linux-gnu",
+        port: "arm64",
+        qemu: "qemu-aarch64",
+    };
+    /// 32-bit ARM with no FPU.
+    pub const ARM: Self = Self {
+        target: "armv5te-unknown-linux-gnueabi",
+        triplet: "arm-linux-gnueabi",
+        port: "armel",
+        qemu: "qemu-arm",
+    };
+
+    /// As [`cargo`], with the linker and the emulator set.
+    pub fn cargo<'a>(&self, sh: &'a Shell, subcommand: &str) -> Result<Cmd<'a>> {
+        let Self {
+            target,
+            triplet,
+            port,
+            qemu,
+        } = *self;
+        let qemu = tools::require(qemu, "qemu-user")?;
+        let linker = tools::require(&format!("{triplet}-gcc"), &format!("gcc-{triplet}"))?;
+        tools::require_file(
+            &format!("/usr/{triplet}/lib/libc.a"),
+            &format!("libc6-dev-{port}-cross"),
+        )?;
+        let prefix = format!("CARGO_TARGET_{}", target.to_uppercase().replace('-', "_"));
+        Ok(cargo(sh, subcommand, target, "std")?
+            .env(format!("{prefix}_LINKER"), linker)
+            .env(format!("{prefix}_RUNNER"), qemu)
+            .env("QEMU_LD_PREFIX", format!("/usr/{triplet}")))
+    }
+}
+
 /// The standard library's source: rustup's component, or else conda-forge's package of it.
 fn library_source(sh: &Shell) -> Result<PathBuf> {
     const LIBRARY: &str = "lib/rustlib/src/rust/library";

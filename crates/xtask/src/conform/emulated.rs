@@ -6,25 +6,19 @@ use anyhow::{Context, Result};
 use xshell::{Cmd, Shell};
 
 use crate::suite::Depth;
-use crate::{bochs, cross, tools, workspace};
+use crate::{bochs, cross, workspace};
 
-/// The test programs that run each path of the core against its integer code.
-const PATH_TESTS: &[&str] = &["paths", "shielded"];
+/// Cargo's options for the test programs that check each path of the core.
+const PATH_TESTS: &[&str] = &["--lib", "--test=paths", "--test=shielded", "--test=batch"];
 
 /// The core's tests on AArch64, under QEMU.
 pub fn aarch64(sh: &Shell, depth: Depth) -> Result<()> {
-    let qemu = tools::require("qemu-aarch64", "qemu-user")?;
-    let linker = tools::require("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu")?;
-    tools::require_file("/usr/aarch64-linux-gnu/lib/libc.a", "libc6-dev-arm64-cross")?;
-    sh.set_var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", linker);
-    sh.set_var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", qemu);
-    sh.set_var("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
     sh.set_var("ANYFPU_TEST_PATH", "fma");
     sh.set_var(
         "ANYFPU_TEST_SCALE",
         if depth == Depth::Full { "10" } else { "0.2" },
     );
-    let cargo = cross::cargo(sh, "test", "aarch64-unknown-linux-gnu", "std")?;
+    let cargo = cross::Linux::AARCH64.cargo(sh, "test")?;
     let mut cargo = cargo.args(["--quiet", "--package", "anyfpu-core", "--tests"]);
     if depth == Depth::Quick {
         cargo = cargo.args(["--", "--skip", "exhaustive"]);
@@ -39,13 +33,14 @@ pub fn avx512(sh: &Shell, depth: Depth) -> Result<()> {
         Depth::Quick => ["5", "0.05"],
         Depth::Full => ["500", "0.5"],
     };
-    for test in PATH_TESTS {
+    for &test in PATH_TESTS {
+        // The library's other tests take no path, and would take long under Bochs.
+        let filter = if test == "--lib" { "host::" } else { "" };
         let cargo = cross::cargo(sh, "test", "x86_64-unknown-linux-gnu", "std")?.args([
             "--quiet",
             "--release",
             "--package",
             "anyfpu-core",
-            "--test",
             test,
         ]);
         if host_has_avx512() {
@@ -54,7 +49,8 @@ pub fn avx512(sh: &Shell, depth: Depth) -> Result<()> {
                 .run()?;
         } else {
             let program = build_static(cargo)?;
-            let folder = workspace::scratch(sh, &format!("avx512-{test}"))?;
+            let folder =
+                workspace::scratch(sh, &format!("avx512{}", test.replace("--test=", "-")))?;
             let _folder = sh.push_dir(folder);
             let variables = [
                 path,
@@ -64,7 +60,7 @@ pub fn avx512(sh: &Shell, depth: Depth) -> Result<()> {
             bochs::run(
                 sh,
                 &program,
-                &["--test-threads=1", "--nocapture"],
+                &["--test-threads=1", "--nocapture", filter],
                 &variables,
             )?;
         }

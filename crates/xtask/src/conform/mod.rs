@@ -3,6 +3,7 @@
 mod c;
 mod emulated;
 mod fpa;
+mod hosts;
 mod run;
 mod testfloat;
 
@@ -18,6 +19,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "aarch64", about: "The core's tests on AArch64, under QEMU", run: emulated::aarch64 },
     Suite { name: "avx512", about: "The core's AVX-512 path, on this CPU or under Bochs", run: emulated::avx512 },
     Suite { name: "softfloat", about: "The drop-in under Berkeley's testsoftfloat, and against Berkeley's five builds", run: c::softfloat::run },
+    Suite { name: "hosts", about: "One seeded stream of operations here, on AArch64, 32-bit ARM and WebAssembly", run: hosts::same_bits },
+    Suite { name: "bare-metal", about: "The no_std crates build for a Cortex-M0", run: hosts::bare_metal },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
