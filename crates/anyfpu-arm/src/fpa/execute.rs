@@ -2,7 +2,7 @@
 
 use anyfpu_core::Accel;
 
-use super::{Form, Fpa, Host, Instruction, Model, Op, Outcome, Precision, Shape, Words};
+use super::{Fpa, Host, Instruction, Model, Op, Outcome, Precision, Shape, Words};
 
 /// The bytes that LFM and SFM give to each register.
 const INTERNAL_SIZE: u32 = size_of::<Words>() as u32;
@@ -31,16 +31,14 @@ impl<A: Accel> Fpa<A> {
         instruction: Instruction,
         host: &mut H,
     ) -> Result<Outcome, H::Fault> {
-        let (op, form) = (instruction.op(), instruction.form());
-        if form != Form::General
+        let (op, operands) = (
+            instruction.op(),
+            [instruction.fn_().into(), instruction.fm()],
+        );
+        let (precision, rounding) = (instruction.precision(), instruction.rounding());
+        if op.shape() == Shape::Dyadic
             && self
-                .operate_mixed(
-                    op,
-                    form,
-                    instruction.fd(),
-                    instruction.fn_(),
-                    instruction.fm(),
-                )
+                .operate_mixed(op, instruction.fd(), operands, precision, rounding)
                 .is_some()
         {
             return Ok(Outcome::Done);
@@ -173,6 +171,8 @@ fn write_arm(rd: usize, result: Option<u32>, host: &mut impl Host) {
     }
 }
 
+// Out of line, the words would pass through memory in one width and out in another, and stall.
+#[inline(always)]
 fn read<H: Host>(address: u32, precision: Precision, host: &mut H) -> Result<Words, H::Fault> {
     match precision {
         Precision::Single => host.read_words(address).map(|[only]| [only, 0, 0]),
@@ -181,6 +181,7 @@ fn read<H: Host>(address: u32, precision: Precision, host: &mut H) -> Result<Wor
     }
 }
 
+#[inline(always)]
 fn write<H: Host>(
     address: u32,
     precision: Precision,

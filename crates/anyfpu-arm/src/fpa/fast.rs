@@ -1,4 +1,4 @@
-//! The fast paths: singles and doubles, where nothing but an untrapped inexact can arise. Each
+//! The fast paths: ordinary numbers, where nothing but an untrapped inexact can arise. Each
 //! answers, or declines and changes nothing.
 //!
 //! Whatever rounds goes through the core. Widening, truncating and comparing need no rounding mode,
@@ -7,12 +7,14 @@
 use core::hint::cold_path;
 
 use anyfpu_core::rules::Underflow;
-use anyfpu_core::{Accel, Env, F32, F64, Flags, Float, Portable, Rounding, RuleSet, Rules, quick};
+use anyfpu_core::{
+    Accel, Env, F32, F64, F80M, Flags, Float, Portable, Rounding, RuleSet, Rules, quick,
+};
 
 use super::compute::{Arithmetic, is_common, ordered_flags};
 use super::registers::{Slot, holds};
 use super::value::{join, scratch, split};
-use super::{Form, Fpa, Host, Instruction, Model, Op, Operand, Reg};
+use super::{Form, Fpa, Host, Instruction, Model, Op, Operand, Precision, Reg, Value};
 
 /// Under these rules a denormal result always raises underflow, and so is declined.
 #[derive(Clone, Copy, Debug)]
@@ -271,22 +273,29 @@ impl<A: Accel> Fpa<A> {
         }
     }
 
-    /// A dyadic operation on singles and doubles that do not all have its precision. Some compilers
-    /// convert just by using a register as it is. This is out of line, as it would crowd the
-    /// registers of every handler.
+    /// A dyadic operation that has no form of its own, or whose operands do not all have its
+    /// precision: some compilers convert just by using a register as it is. This is out of line,
+    /// as it would crowd the registers of every handler.
     #[inline(never)]
     pub(super) fn operate_mixed(
         &mut self,
         op: Op,
-        form: Form,
         fd: Reg,
-        fn_: Reg,
-        fm: Operand,
+        [fn_, fm]: [Operand; 2],
+        precision: Precision,
+        rounding: Rounding,
     ) -> Option<()> {
         // FML is MUF only for singles.
-        let (arithmetic, is_single) = form.arithmetic().filter(|_| op != Op::Fml)?;
-        let (left, right) = form.order(self.registers.slot(fn_), self.registers.slot(fm));
+        let arithmetic = Arithmetic::of(op).filter(|_| op != Op::Fml)?;
+        let (left, right) = op.order(self.registers.slot(fn_), self.registers.slot(fm));
         let mut env = self.env;
+        env.rounding = self.redirected(rounding);
+        if precision == Precision::Extended {
+            let (a, b) = (self.extended(left)?, self.extended(right)?);
+            *self.registers.slot_mut(fd) = calculate(arithmetic, a, b, &mut env)?.into();
+            self.env.flags = env.flags;
+            return Some(());
+        }
         let double =
             if self.model == Model::Nwfpe && self.has::<F32>(left) && self.has::<F32>(right) {
                 F64::from_other(
@@ -306,7 +315,7 @@ impl<A: Accel> Fpa<A> {
                     &mut env,
                 )?
             };
-        if !is_single {
+        if precision == Precision::Double {
             double.put_in(self.registers.slot_mut(fd));
         } else if double.to_bits() << (u64::BITS - EXTRA_BITS) != 1 << 63 {
             // NWFPE rounds twice. That is the same as rounding once, unless the first step lands
@@ -317,6 +326,18 @@ impl<A: Accel> Fpa<A> {
         }
         self.env.flags = env.flags;
         Some(())
+    }
+
+    /// The operand as the FPA11's extended, which NWFPE does not share.
+    #[inline(always)]
+    fn extended(&self, slot: &Slot) -> Option<F80M> {
+        if self.model != Model::Fpa11 || self.fast_formats == 0 {
+            return None;
+        } else if let Value::Extended(x) = slot.value() {
+            return Some(x);
+        }
+        let x = self.exactly::<F64>(slot)?;
+        is_common(x).then(|| x.convert(&mut scratch()))
     }
 
     #[inline(always)]

@@ -55,7 +55,7 @@ impl<A: Accel> Fpa<A> {
         let form = Form::of_arithmetic(op, precision, rounding);
         match self
             .operate_fast(form, fd, fn_, fm)
-            .or_else(|| self.operate_mixed(op, form, fd, fn_, fm))
+            .or_else(|| self.operate_mixed(op, fd, [fn_.into(), fm], precision, rounding))
         {
             Some(()) => Outcome::Done,
             None => self.operate(op, fd, [fn_.into(), fm], precision, rounding),
@@ -187,7 +187,7 @@ impl<A: Accel> Fpa<A> {
     }
 
     /// LDFS, LDFD or LDFE, given the words from memory.
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, fd: Reg, precision: Precision, words: Words) {
         let value = Value::from_words(words, precision, self.model);
         self.set_register(fd, value);
@@ -229,6 +229,7 @@ impl<A: Accel> Fpa<A> {
     }
 
     /// One register of an LFM, given its words from memory.
+    #[inline(always)]
     pub fn load_internal(&mut self, fd: Reg, words: Words) {
         let value = match self.model {
             Model::Fpa11 => internal::decode(words),
@@ -238,6 +239,7 @@ impl<A: Accel> Fpa<A> {
     }
 
     /// One register of an SFM. NWFPE skips the three words of an empty register.
+    #[inline(always)]
     pub fn store_internal(&self, fd: Reg) -> Option<Words> {
         match self.model {
             Model::Fpa11 => Some(internal::encode(self.register(fd))),
@@ -254,12 +256,17 @@ impl<A: Accel> Fpa<A> {
     }
 
     #[inline(always)]
-    fn context(&self, encoded: Rounding) -> Context<A> {
-        let rounding = if encoded == Rounding::NearestEven {
+    pub(super) fn redirected(&self, encoded: Rounding) -> Rounding {
+        if encoded == Rounding::NearestEven {
             self.redirected_rounding()
         } else {
             encoded
-        };
+        }
+    }
+
+    #[inline(always)]
+    fn context(&self, encoded: Rounding) -> Context<A> {
+        let rounding = self.redirected(encoded);
         Context {
             status: self.status(),
             rounding,

@@ -143,6 +143,11 @@ impl Memory {
         address.is_multiple_of(align) && state & needed != 0
     }
 
+    #[inline(always)]
+    fn is_short_and_plain(&self, address: u32, len: u32, needed: u8) -> bool {
+        len <= PAGE_SIZE && self.is_plain(address, len, 1, needed)
+    }
+
     fn check(&self, address: u32, len: u32, access: Access) -> Result<(), Fault> {
         for page in pages_of(address, len) {
             let state = self.space.pages[page % PAGE_COUNT];
@@ -159,17 +164,22 @@ impl Memory {
     }
 
     /// Bytes that the guest may read.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, address: u32, len: u32) -> Result<&[u8], Fault> {
-        self.check(address, len, Access::Read)?;
+        if !self.is_short_and_plain(address, len, READ) {
+            self.check(address, len, Access::Read)?;
+        }
         Ok(self.peek(address, len))
     }
 
     /// Bytes that the guest may write. They count as written.
-    #[inline]
+    #[inline(always)]
     pub fn bytes_mut(&mut self, address: u32, len: u32) -> Result<&mut [u8], Fault> {
-        self.check(address, len, Access::Write)?;
-        Ok(self.poke(address, len))
+        if !self.is_short_and_plain(address, len, PLAIN_WRITE) {
+            self.check(address, len, Access::Write)?;
+            self.poke(address, len);
+        }
+        Ok(&mut self.space.bytes[address as usize..][..len as usize])
     }
 
     /// The kernel's view of mapped bytes, whatever their protection.
@@ -178,7 +188,6 @@ impl Memory {
     }
 
     /// Lets the kernel write mapped bytes, whatever their protection.
-    #[inline]
     pub fn poke(&mut self, address: u32, len: u32) -> &mut [u8] {
         for page in pages_of(address, len) {
             let state = self.space.pages[page];

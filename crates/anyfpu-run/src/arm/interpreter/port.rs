@@ -112,10 +112,12 @@ impl Port for Careful {
         memory.endian.is_big_endian()
     }
 
+    #[inline]
     fn bytes(memory: &Memory, address: u32, len: u32, align: u32) -> Result<&[u8], Fault> {
         memory.bytes(address & !(align - 1), len)
     }
 
+    #[inline]
     fn bytes_mut(
         memory: &mut Memory,
         address: u32,
