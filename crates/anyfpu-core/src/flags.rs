@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const SUBNORMAL_OPERAND = 1 << 5;
         /// [`Modes::FLUSH_INPUTS`](crate::Modes::FLUSH_INPUTS) zeroed an operand: ARM's IDC.
         const FLUSHED_OPERAND = 1 << 6;
+        /// A trapped overflow or underflow was out of range even with its exponent wrapped.
+        const BEYOND_WRAP = 1 << 7;
 
         /// Cause: an operand was a signalling NaN.
         const SIGNALLING_NAN = 1 << 8;

@@ -243,6 +243,12 @@ fn round_reduced_or_trapped<F: Layout, W: Word>(
             precision: target.precision,
             ..Target::of::<F>(Precision::Extended)
         };
+        let is_beyond = if wrapped < exp {
+            rounded_exp(x, target, env.rounding) > target.max_exp
+        } else {
+            is_tiny(x, target, env)
+        };
+        env.flags |= Flags::BEYOND_WRAP.when(is_beyond);
     }
     round_to(x, target, env)
 }

@@ -2,7 +2,7 @@
 
 use anyfpu_core::Accel;
 
-use super::{Fpa, Host, Instruction, Model, Op, Outcome, Precision, Shape, Words};
+use super::{Fpa, Host, Instruction, Model, Op, Outcome, Packed, Precision, Shape, Words};
 
 /// The bytes that LFM and SFM give to each register.
 const INTERNAL_SIZE: u32 = size_of::<Words>() as u32;
@@ -130,7 +130,20 @@ impl<A: Accel> Fpa<A> {
                     }
                 }
             }
-            packed => outcome = self.lacks(packed),
+            _ if self.model == Model::Nwfpe => outcome = Outcome::Undefined,
+            Op::Ldfp => {
+                let packed = match self.packs_expanded() {
+                    true => Packed::Expanded(host.read_words(address)?),
+                    false => Packed::Normal(host.read_words(address)?),
+                };
+                outcome = self.load_packed(fd, packed);
+            }
+            _ => {
+                outcome = self.store_packed(fd, |packed| match packed {
+                    Packed::Normal(words) => host.write_words(address, words),
+                    Packed::Expanded(words) => host.write_words(address, words),
+                })?;
+            }
         }
         // NWFPE updates the base even for the packed transfers that it then refuses.
         if instruction.writes_back() && (outcome == Outcome::Done || self.model == Model::Nwfpe) {

@@ -1,6 +1,6 @@
 //! What the FPU needs of the ARM around it, and what it answers.
 
-use super::{Exception, Op};
+use super::Exception;
 
 /// The ARM's registers and memory, as a coprocessor sees them.
 ///
@@ -26,7 +26,7 @@ pub trait Host {
     /// Writes one word.
     fn write_word(&mut self, address: u32, word: u32) -> Result<(), Self::Fault>;
 
-    /// Reads the one to three words of a value. Override it to check the address only once.
+    /// Reads the one to four words of a value. Override it to check the address only once.
     #[inline(always)]
     fn read_words<const N: usize>(&mut self, address: u32) -> Result<[u32; N], Self::Fault> {
         let mut words = [0; N];
@@ -36,7 +36,7 @@ pub trait Host {
         Ok(words)
     }
 
-    /// Writes the one to three words of a value. Override it to check the address only once.
+    /// Writes the one to four words of a value. Override it to check the address only once.
     #[inline(always)]
     fn write_words<const N: usize>(
         &mut self,
@@ -63,8 +63,6 @@ pub enum Outcome {
     Done,
     /// The ARM must take its undefined-instruction exception.
     Undefined,
-    /// The real FPU has this operation, but the model does not. Nothing has changed.
-    NotImplemented(Op),
     /// It raised an exception whose trap is enabled. Whether it wrote its result depends on the
     /// model: see [`Model::completes_trapped_instructions`](super::Model::completes_trapped_instructions).
     Trap(Exception),

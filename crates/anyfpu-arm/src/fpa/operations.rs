@@ -8,8 +8,8 @@ use super::fpa11::{self, Fpa11Rules, internal};
 use super::registers::Slot;
 use super::value::scratch;
 use super::{
-    Exceptions, Form, Fpa, Model, Op, Operand, Outcome, Precision, Reg, Shape, Trap, Value, Words,
-    fpsr, nwfpe,
+    Exceptions, Form, Fpa, Model, Op, Operand, Outcome, Packed, Precision, Reg, Shape, Trap, Value,
+    Words, fpsr, nwfpe,
 };
 
 /// How an operation with a result for the ARM ended.
@@ -89,16 +89,19 @@ impl<A: Accel> Fpa<A> {
         precision: Precision,
         rounding: Rounding,
     ) -> Outcome {
-        let Some(arithmetic) = Arithmetic::of(op) else {
-            return self.lacks(op);
-        };
         let (operands, context) = (
             operands.map(|operand| self.registers.slot(operand)),
             self.context(rounding),
         );
-        let computed = match self.model {
-            Model::Fpa11 => Some(fpa11::operate(op, arithmetic, operands, precision, context)),
-            Model::Nwfpe => nwfpe::operate(op, arithmetic, operands, precision, context),
+        let computed = match (self.model, Arithmetic::of(op)) {
+            (Model::Fpa11, Some(arithmetic)) => {
+                Some(fpa11::operate(op, arithmetic, operands, precision, context))
+            }
+            (Model::Fpa11, None) => fpa11::function(op, operands, precision, context),
+            (Model::Nwfpe, Some(arithmetic)) => {
+                nwfpe::operate(op, arithmetic, operands, precision, context)
+            }
+            (Model::Nwfpe, None) => None,
         };
         computed.map_or(Outcome::Undefined, |computed| self.commit_to(fd, computed))
     }
@@ -247,12 +250,37 @@ impl<A: Accel> Fpa<A> {
         }
     }
 
-    /// The outcome of a transcendental or a packed-decimal transfer.
-    pub(super) const fn lacks(&self, op: Op) -> Outcome {
+    /// LDFP, given the number from memory: expanded if [`packs_expanded`](Self::packs_expanded).
+    pub fn load_packed(&mut self, fd: Reg, packed: Packed) -> Outcome {
         match self.model {
-            Model::Fpa11 => Outcome::NotImplemented(op),
+            Model::Fpa11 => self.commit_to(
+                fd,
+                fpa11::unpack(packed, self.context(Rounding::NearestEven)),
+            ),
             Model::Nwfpe => Outcome::Undefined,
         }
+    }
+
+    /// STFP. `write` gets the number for memory, unless a trap prevents the store. If it fails, the
+    /// FPU is unchanged.
+    pub fn store_packed<E>(
+        &mut self,
+        fd: Reg,
+        write: impl FnOnce(Packed) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        if self.model == Model::Nwfpe {
+            return Ok(Outcome::Undefined);
+        }
+        let computed = fpa11::pack(self.register(fd), self.context(Rounding::NearestEven));
+        if self.writes_result(computed.raised) {
+            write(computed.value)?;
+        }
+        Ok(self.commit(computed, |_| None).outcome)
+    }
+
+    /// Whether LDFP and STFP transfer four words, and not three.
+    pub fn packs_expanded(&self) -> bool {
+        self.status() & fpsr::EP != 0
     }
 
     #[inline(always)]

@@ -1,17 +1,20 @@
 //! Running an instruction and telling what it did, for tracers and profilers.
 
+use core::convert::Infallible;
 use core::fmt::{self, Display, Formatter};
 
 use anyfpu_core::Accel;
 
 use super::compute::{C, N, V, Z};
-use super::{Exceptions, Fpa, Host, Instruction, Op, Outcome, Shape, Value};
+use super::{Exceptions, Fpa, Host, Instruction, Op, Outcome, Packed, Shape, Value};
 
 /// An operand or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Datum {
     /// A register, a constant, or a value in memory.
     Float(Value),
+    /// What STFP stores.
+    Packed(Packed),
     /// The integer of FLT or FIX.
     Integer(i32),
     /// The FPSR or the FPCR.
@@ -69,12 +72,13 @@ impl<A: Accel> Fpa<A> {
         let wrote = match outcome {
             Outcome::Done => true,
             Outcome::Trap(_) => self.model.completes_trapped_instructions(),
-            Outcome::Undefined | Outcome::NotImplemented(_) => false,
+            Outcome::Undefined => false,
         };
         let results = match (op, op.shape()) {
             _ if !wrote => Data::default(),
             (Op::Lfm, _) => self.consecutive(instruction),
-            (Op::Ldfs | Op::Ldfd | Op::Ldfe, _) | (_, Shape::Dyadic | Shape::Monadic) => {
+            (Op::Ldfs | Op::Ldfd | Op::Ldfe | Op::Ldfp, _)
+            | (_, Shape::Dyadic | Shape::Monadic) => {
                 one(Datum::Float(self.register(instruction.fd())))
             }
             (Op::Flt, _) => one(Datum::Float(self.register(instruction.fn_()))),
@@ -113,6 +117,14 @@ impl<A: Accel> Fpa<A> {
                     .value
                     .value(),
             )),
+            Op::Stfp => {
+                let mut stored = None;
+                let Ok(_) = self.clone().store_packed(instruction.fd(), |packed| {
+                    stored = Some(Datum::Packed(packed));
+                    Ok::<_, Infallible>(())
+                });
+                stored
+            }
             Op::Fix => self.clone().fix(fm, rounding).value.map(Datum::Integer),
             Op::Rfs => Some(Datum::Word(self.status())),
             Op::Rfc => Some(Datum::Word(self.control())),
@@ -141,6 +153,13 @@ impl Display for Datum {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Float(value) => value.fmt(f),
+            Self::Packed(packed) => {
+                f.write_str("packed")?;
+                packed
+                    .words()
+                    .iter()
+                    .try_for_each(|word| write!(f, " {word:08x}"))
+            }
             Self::Integer(integer) => integer.fmt(f),
             Self::Word(word) => write!(f, "{word:#010x}"),
             Self::Flags(flags) => {

@@ -87,21 +87,16 @@ fn nwfpe_decodes_loosely() {
 }
 
 #[test]
-fn transcendentals_and_packed_decimal_say_that_they_are_missing() {
+fn nwfpe_has_no_transcendentals_or_packed_decimal() {
     for op in Op::ALL
         .into_iter()
         .filter(|op| op.is_transcendental() || matches!(op, Op::Ldfp | Op::Stfp))
     {
-        for (model, outcome) in [
-            (Model::Fpa11, Outcome::NotImplemented(op)),
-            (Model::Nwfpe, Outcome::Undefined),
-        ] {
-            let mut machine = Machine::new(model);
-            machine.fpu.set_register(F0, double(1.0));
-            let before = machine.clone();
-            assert_eq!(machine.run(op, 0), outcome);
-            assert_eq!(machine, before);
-        }
+        let mut machine = Machine::new(Model::Nwfpe);
+        machine.fpu.set_register(F0, double(1.0));
+        let before = machine.clone();
+        assert_eq!(machine.run(op, 0), Outcome::Undefined);
+        assert_eq!(machine, before);
     }
 }
 

@@ -4,9 +4,11 @@
 mod decoding;
 mod faults;
 mod fpa11;
+mod functions;
 mod machine;
 mod nwfpe;
 mod oracle;
+mod packed;
 mod paths;
 mod save;
 mod trace;

@@ -49,6 +49,7 @@ struct Model {
     env: Env,
     oracle: Oracle,
     flushed_operand: bool,
+    beyond_wrap: bool,
 }
 
 impl Model {
@@ -66,6 +67,7 @@ impl Model {
             env,
             oracle,
             flushed_operand: false,
+            beyond_wrap: false,
         }
     }
 
@@ -78,6 +80,7 @@ impl Model {
         flags.set(Flags::UNDERFLOW, raised.underflow);
         flags.set(Flags::INEXACT, raised.inexact);
         flags.set(Flags::FLUSHED_OPERAND, self.flushed_operand);
+        flags.set(Flags::BEYOND_WRAP, self.beyond_wrap);
         flags
     }
 
@@ -236,8 +239,10 @@ impl Model {
         };
         if modes.contains(Modes::WRAP_OVERFLOW) && self.oracle.overflows(exact, target) {
             self.oracle.raised.overflow = true;
+            self.beyond_wrap = self.oracle.overflows(&exact.scaled(-wrap), room);
             self.round_untrapped(&exact.scaled(-wrap), room)
         } else if modes.contains(Modes::WRAP_UNDERFLOW) && self.oracle.is_tiny(exact, target) {
+            self.beyond_wrap = self.oracle.is_tiny(&exact.scaled(wrap), room);
             let wrapped = self.round_untrapped(&exact.scaled(wrap), room);
             self.oracle.raised.underflow = true;
             wrapped

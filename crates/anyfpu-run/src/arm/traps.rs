@@ -153,12 +153,6 @@ impl Process<'_> {
             Outcome::Undefined => {
                 self.illegal(format!("the instruction is undefined under --fpu {model}"))
             }
-            Outcome::NotImplemented(op) => {
-                self.illegal(format!(
-                    "anyfpu does not emulate the FPA's {} instruction",
-                    op.mnemonic().to_uppercase()
-                ));
-            }
             Outcome::Trap(exception) => {
                 let cause = format!(
                     "the instruction raised the {exception} exception, whose trap is enabled"

@@ -3,19 +3,21 @@
 //!
 //! Operands count at their full value, and the exact result is rounded once.
 
+mod function;
 pub(super) mod internal;
 mod nan;
+mod result;
 
 use anyfpu_core::rules::{InvalidInteger, Tininess, Underflow};
-use anyfpu_core::{
-    Accel, Destination, Env, F32, F64, F80M, Flags, Float, Modes, RuleSet, Rules, Unrounded,
-};
+use anyfpu_core::{Accel, Env, F80M, Flags, Float, Rounding, RuleSet, Rules};
 
-use super::compute::{Arithmetic, Computed, Context, is_common, ordered_flags, unordered_flags};
-use super::registers::{Held, Slot};
-use super::value::scratch;
-use super::{Exception, Model, Op, Precision, Value, fpsr};
+use super::compute::{Arithmetic, Computed, Context, ordered_flags, unordered_flags};
+use super::registers::Slot;
+use super::value::{scratch, with_number};
+use super::{Exception, Model, Op, Packed, Precision, Value};
+pub(super) use function::function;
 use nan::Nan;
+use result::{Evaluate, Place};
 
 /// The NaN rules are not here: the core never sees a NaN operand, and its NaN results are replaced.
 #[derive(Clone, Copy, Debug)]
@@ -75,9 +77,8 @@ pub(super) fn operate(
         a,
         b,
         precision,
-        for_memory: false,
     }
-    .result(context);
+    .result(precision, Place::Register, context);
     if op == Op::Urd && !computed.raised.contains(Exception::Overflow) {
         computed.value = unnormalised(computed.value, precision);
     }
@@ -128,9 +129,33 @@ pub(super) fn narrow_for_store(
         a,
         b: a,
         precision,
-        for_memory: true,
     }
-    .result(context)
+    .result(precision, Place::Memory, context)
+}
+
+/// The value that LDFP loads. A signalling NaN stays one.
+pub(super) fn unpack(packed: Packed, context: Context<impl Accel>) -> Computed<Slot> {
+    match packed.special() {
+        Some(special) => Computed::exact(special.into()),
+        None => packed.result(Precision::Extended, Place::Register, context),
+    }
+}
+
+impl Evaluate for Packed {
+    fn evaluate<F: Float>(self, env: &mut Env<Fpa11Rules, impl Accel>) -> F {
+        self.to_float(env)
+    }
+}
+
+/// The value that STFP stores.
+pub(super) fn pack(value: Value, context: Context<impl Accel>) -> Computed<Packed> {
+    let (expanded, env) = (context.has(super::fpsr::EP), &mut context.env(Fpa11Rules));
+    let packed = with_number!(
+        value,
+        |x| Packed::from_float(x, expanded, env),
+        Packed::from_float(F80M::ZERO, expanded, env)
+    );
+    Computed::new(packed, env.flags)
 }
 
 #[inline(always)]
@@ -198,87 +223,15 @@ struct Calculation {
     a: F80M,
     b: F80M,
     precision: Precision,
-    for_memory: bool,
 }
 
-impl Calculation {
-    /// After a trapped overflow or underflow, the value is the one for the handler.
-    #[inline(always)]
-    fn result(self, context: Context<impl Accel>) -> Computed<Slot> {
-        match self.precision {
-            Precision::Single => self.result_in::<F32>(context),
-            Precision::Double => self.result_in::<F64>(context),
-            Precision::Extended => self.result_in::<F80M>(context),
-        }
+impl Evaluate for Calculation {
+    fn generated_nan(self, causes: Flags, rounding: Rounding) -> F80M {
+        Nan::of_arithmetic(causes, self.a, self.b, rounding)
     }
 
     #[inline(always)]
-    fn result_in<F: Held>(self, context: Context<impl Accel>) -> Computed<Slot> {
-        let mut env = context.env(Fpa11Rules);
-        let mut trapped = Flags::empty();
-        for (exception, mode, flag) in [
-            (Exception::Overflow, Modes::WRAP_OVERFLOW, Flags::OVERFLOW),
-            (
-                Exception::Underflow,
-                Modes::WRAP_UNDERFLOW,
-                Flags::UNDERFLOW,
-            ),
-        ] {
-            if context.has(exception.trap_enable()) {
-                env.modes |= mode;
-                trapped |= flag;
-            }
-        }
-        let result: F = self.evaluate(&mut env);
-        if env.flags.difference(Flags::INEXACT).is_empty() && is_common(result) {
-            return Computed::new(result.into(), env.flags);
-        }
-        self.uncommon_result(result, env.flags, env.flags & trapped, context)
-    }
-
-    #[cold]
-    fn uncommon_result<F: Held>(
-        self,
-        result: F,
-        mut flags: Flags,
-        trapped: Flags,
-        context: Context<impl Accel>,
-    ) -> Computed<Slot> {
-        let value = if flags.contains(Flags::INVALID) {
-            Nan::generated(flags, self.a, self.b, context.rounding).into()
-        } else if !trapped.is_empty() && self.stays_out_of_range::<F>(trapped, context) {
-            Nan::OUT_OF_RANGE.into()
-        } else if context.has(fpsr::ND) && result.is_subnormal() {
-            // The test follows denormalisation, so a result that rounds up to a normal survives.
-            flags |= Flags::UNDERFLOW | Flags::INEXACT;
-            F::from_raw(0).copy_sign(result).into()
-        } else if self.for_memory || is_common(result) {
-            result.into()
-        } else {
-            // A computed infinity or denormal has the extended format, whatever its precision. SFM
-            // shows that, and storing such a denormal counts as rounding it.
-            result.convert::<F80M>(&mut scratch()).into()
-        };
-        Computed::new(value, flags)
-    }
-
-    /// Whether the result is so far out that wrapping its exponent does not bring it in.
-    fn stays_out_of_range<F: Float>(self, trapped: Flags, context: Context<impl Accel>) -> bool {
-        let wrap = (F::MAX_EXP + 1) / 2 * 3;
-        let exponent = if trapped == Flags::OVERFLOW {
-            -wrap
-        } else {
-            wrap
-        };
-        let exact: Unrounded = self.evaluate(&mut context.env(Fpa11Rules));
-        let mut env = context.env(Fpa11Rules);
-        env.modes = Modes::WRAP_UNDERFLOW;
-        exact.scalb(exponent).round::<F>(&mut env);
-        env.flags.intersects(Flags::OVERFLOW | Flags::UNDERFLOW)
-    }
-
-    #[inline(always)]
-    fn evaluate<D: Destination>(self, env: &mut Env<Fpa11Rules, impl Accel>) -> D {
+    fn evaluate<D: Float>(self, env: &mut Env<Fpa11Rules, impl Accel>) -> D {
         let Self { a, b, .. } = self;
         let exact = match self.arithmetic {
             Arithmetic::Add => return a.add_to(b, env),

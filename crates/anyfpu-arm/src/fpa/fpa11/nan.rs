@@ -21,8 +21,9 @@ pub(super) struct Nan {
 }
 
 impl Nan {
-    /// What a handler gets for a result that is out of range even when wrapped.
-    pub const OUT_OF_RANGE: F80M = F80M::new(EXPONENT, QUIET);
+    /// A quiet NaN with no reason: what a handler gets for a result that is out of range even when
+    /// wrapped.
+    pub const PLAIN: F80M = F80M::new(EXPONENT, QUIET);
 
     #[inline(always)]
     pub fn of(value: Value) -> Option<Self> {
@@ -53,10 +54,15 @@ impl Nan {
 
     /// The result of an invalid operation on numbers. It is extended whatever the precision, and
     /// carries a reason code where a single's last bits would be.
+    pub fn generated(reason: u64, negative: bool) -> F80M {
+        F80M::new(u16::from(negative) << 15 | EXPONENT, QUIET | reason << 40)
+    }
+
+    /// The [`generated`](Self::generated) NaN of an algebraic operation.
     #[cold]
-    pub fn generated(flags: Flags, a: F80M, b: F80M, rounding: Rounding) -> F80M {
+    pub fn of_arithmetic(causes: Flags, a: F80M, b: F80M, rounding: Rounding) -> F80M {
         let signs_differ = a.is_sign_negative() != b.is_sign_negative();
-        let (reason, negative): (u64, _) = match flags & Flags::CAUSES {
+        let (reason, negative) = match causes {
             Flags::INF_MINUS_INF => (4, rounding == Rounding::TowardNegative),
             Flags::ZERO_TIMES_INF if a.is_infinite() => (5, signs_differ),
             Flags::ZERO_TIMES_INF => (6, signs_differ),
@@ -67,7 +73,7 @@ impl Nan {
             // The square root of a negative number.
             _ => (11, true),
         };
-        F80M::new(u16::from(negative) << 15 | EXPONENT, QUIET | reason << 40)
+        Self::generated(reason, negative)
     }
 
     pub fn is_signalling(self) -> bool {

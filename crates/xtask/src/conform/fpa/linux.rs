@@ -86,7 +86,6 @@ fn compare(word: u32, before: &State, record: &[u32], mismatches: &mut Mismatche
             theirs.fpu.set_status(before.fpu.status());
             !defined
         }
-        Outcome::NotImplemented(_) => false,
     };
     mismatches.check(same_outcome && ours == theirs, || {
         let text = instruction.map_or("undefined".into(), |instruction| instruction.to_string());
