@@ -2,26 +2,62 @@
 
 use anyfpu_core::{Accel, Env, Flags, Float, RuleSet, Unrounded, UnroundedParts};
 
+use crate::fast::{self, Estimate};
 use crate::number::{Finite, Operand, Outcome};
 use crate::{Binary, Elementary, Unary, special};
 
 impl Unary {
     /// This function of `x`, rounded once to `D`.
-    #[inline]
+    #[inline(always)]
     pub fn apply<D: Float>(self, x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> D {
-        let x = read(x, env);
-        let result = match operand(x) {
+        let estimate = number(x, env).and_then(|x| fast::unary(self, x));
+        round_estimate(estimate, env).unwrap_or_else(|| self.general(x, env))
+    }
+
+    #[inline(never)]
+    fn general<D: Float>(self, x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> D {
+        let value = read(x, env);
+        let result = match operand(value) {
             Some(x) => raise(special::unary(self, x, D::PRECISION), env),
-            None => x,
+            None => value,
         };
         result.round(env)
     }
 }
 
+#[inline(always)]
+pub fn sin_cos<D: Float>(x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> (D, D) {
+    let estimates = number(x, env).and_then(fast::sin_cos);
+    let mut finish = |function: Unary, index: usize| {
+        round_estimate(estimates.map(|both| both[index]), env)
+            .unwrap_or_else(|| function.general(x, env))
+    };
+    (finish(Unary::Sin, 0), finish(Unary::Cos, 1))
+}
+
 impl Binary {
     /// This function of `a` and `b`, rounded once to `D`.
-    #[inline]
+    #[inline(always)]
     pub fn apply<D: Float>(
+        self,
+        a: impl Elementary,
+        b: impl Elementary,
+        env: &mut Env<impl RuleSet, impl Accel>,
+    ) -> D {
+        let mut reading = *env;
+        let operands = number(a, &mut reading).zip(number(b, &mut reading));
+        let estimate = operands.and_then(|(a, b)| fast::binary(self, a, b));
+        match round_estimate(estimate, &mut reading) {
+            Some(result) => {
+                env.flags = reading.flags;
+                result
+            }
+            None => self.general(a, b, env),
+        }
+    }
+
+    #[inline(never)]
+    fn general<D: Float>(
         self,
         a: impl Elementary,
         b: impl Elementary,
@@ -43,6 +79,20 @@ impl Binary {
         env.flags |= reading.flags;
         raise(outcome, env).round(env)
     }
+}
+
+/// `x` if it is finite and not zero. Reading an operand again raises nothing new.
+#[inline(always)]
+fn number(x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> Option<Finite> {
+    read(x, env).parts().map(finite)
+}
+
+#[inline(always)]
+fn round_estimate<D: Float>(
+    estimate: Option<Estimate>,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Option<D> {
+    Some(Unrounded::from_parts(estimate?.settle(D::PRECISION)?).round(env))
 }
 
 /// The value of `x`, with the flags of an operand. A NaN becomes the result that it leads to.

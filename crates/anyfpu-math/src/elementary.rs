@@ -3,7 +3,7 @@
 use anyfpu_core::{Accel, BF16, Env, F16, F32, F64, F80, F80M, Float, Integer, RuleSet};
 
 use crate::function::{with_binary, with_unary};
-use crate::{Binary, Unary};
+use crate::{Binary, Unary, apply};
 
 macro_rules! unary_methods {
     ($(#[$doc:meta])* $kind:ident { $($(#[$about:meta])* $variant:ident = $name:ident,)* }) => {$(
@@ -46,7 +46,7 @@ pub trait Elementary: Float {
     /// The sine and the cosine, each rounded once to `D`.
     #[inline]
     fn sin_cos_to<D: Float>(self, env: &mut Env<impl RuleSet, impl Accel>) -> (D, D) {
-        (Unary::Sin.apply(self, env), Unary::Cos.apply(self, env))
+        apply::sin_cos(self, env)
     }
 
     /// `self^n` for an integer `n`: IEEE 754's `pown`.

@@ -22,6 +22,7 @@
 // enough bits for the core to round once.
 mod apply;
 mod elementary;
+mod fast;
 mod function;
 mod number;
 mod special;

@@ -56,6 +56,12 @@ impl Finite {
         self.odd_and_scale().1 == 0
     }
 
+    /// `n`, if the magnitude is `10^n`.
+    pub fn power_of_ten(self) -> Option<i32> {
+        let (odd, n) = self.odd_and_scale();
+        (5_u64.checked_pow(n.try_into().ok()?)? == odd).then_some(n)
+    }
+
     /// This very number, as a result.
     #[inline]
     pub fn exact(self) -> UnroundedParts {

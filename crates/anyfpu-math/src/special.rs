@@ -5,6 +5,7 @@
 
 use anyfpu_core::UnroundedParts;
 
+use crate::fast::exact;
 use crate::number::Operand::{Finite as Number, Infinity, Zero};
 use crate::number::{Finite, Operand, Outcome};
 use crate::{Binary, Unary, wide};
@@ -34,6 +35,7 @@ pub fn unary(function: Unary, x: Operand, precision: u32) -> Outcome {
 
         (_, Number(x)) => Outcome::Number(
             beside_limit(function, x, precision)
+                .or_else(|| exact::unary(function, x))
                 .unwrap_or_else(|| wide::unary(function, x, precision)),
         ),
     }
@@ -45,9 +47,9 @@ fn beside_limit(function: Unary, x: Finite, precision: u32) -> Option<UnroundedP
     use Unary::*;
     // Boundaries and operands are more than 2^-bits apart, relatively.
     let bits = precision.max(u64::BITS) as i32 + 2;
-    // Whether 4|x| and x^2 are less than that; and whether 2 * 2^-|x| is.
+    // Whether 4|x| and x^2 are less than that.
     let (is_tiny, is_small) = (x.exp + 3 <= -bits, 2 * (x.exp + 1) <= -bits);
-    let is_large = x.exp >= 7 || (x.exp == 6 && (x.sig >> 57) as i32 > bits);
+    let exceeds = |limit: i32| x.exp >= 7 || (x.exp >= 0 && (x.sig >> (63 - x.exp)) as i32 > limit);
     Some(match function {
         Exp | Exp2 | Exp10 if is_tiny => Finite::ONE.nudged(!x.negative),
         Expm1 if is_tiny => x.nudged(!x.negative),
@@ -56,15 +58,20 @@ fn beside_limit(function: Unary, x: Finite, precision: u32) -> Option<UnroundedP
         Tan | Asin | Sinh | Atanh if is_small => x.nudged(true),
         Cos if is_small => Finite::ONE.nudged(false),
         Cosh if is_small => Finite::ONE.nudged(true),
-        Expm1 | Exp2m1 if is_large && x.negative => Finite::MINUS_ONE.nudged(false),
-        Tanh if is_large => Finite::ONE.with_sign(x.negative).nudged(false),
+        // The gaps to ±1 are 2^x, e^x and less than 2 e^(-2|x|).
+        Exp2m1 if x.negative && exceeds(bits) => Finite::MINUS_ONE.nudged(false),
+        Expm1 if x.negative && exceeds(bits * 3 / 4) => Finite::MINUS_ONE.nudged(false),
+        Tanh if exceeds(bits * 3 / 8) => Finite::ONE.with_sign(x.negative).nudged(false),
         _ => return None,
     })
 }
 
 /// `function(a, b)`, good for rounding to at most `precision` bits.
 pub fn binary(function: Binary, a: Operand, b: Operand, precision: u32) -> Outcome {
-    let evaluate = |a, b| Outcome::Number(wide::binary(function, a, b, precision));
+    let evaluate = |a, b| {
+        let exact = exact::binary(function, a, b);
+        Outcome::Number(exact.unwrap_or_else(|| wide::binary(function, a, b, precision)))
+    };
     match function {
         Binary::Atan2 => atan2(a, b, evaluate),
         Binary::Pow => pow(a, b, evaluate),

@@ -14,6 +14,7 @@ mod power;
 use anyfpu_core::UnroundedParts;
 
 pub use big::Big;
+pub(crate) use circular::two_over_pi;
 pub use interval::Interval;
 
 use crate::number::Finite;
@@ -55,9 +56,9 @@ impl<const N: usize> Interval<N> {
             Unary::Exp2m1 => x.exp2m1(),
             Unary::Log => x.log(),
             Unary::Log2 => x.log2(),
-            Unary::Log10 => match operand.odd_and_scale() {
-                (odd, n @ 0..=27) if odd == 5_u64.pow(n as u32) => Self::int(n.into()),
-                _ => x.log() / Self::ln_10(),
+            Unary::Log10 => match operand.power_of_ten() {
+                Some(n) => Self::int(n.into()),
+                None => x.log() / Self::ln_10(),
             },
             Unary::Log1p => x.log1p(),
             Unary::Log2p1 => x.log2p1(),

@@ -1,0 +1,66 @@
+//! Powers, compound interest and annuities.
+
+use super::approx::Approx;
+use super::exponential::{FAR, exp, expm1};
+use super::logarithm::{log, log1p};
+use super::{Estimate, GOOD_BITS};
+use crate::number::Finite;
+
+/// `outer(y * log)`, where `outer` is `exp` or has at most the error of `expm1`.
+#[inline(always)]
+fn through_log(log: Approx, y: Approx, outer: impl Fn(Approx) -> Approx) -> Estimate {
+    let t = log * y;
+    // The logarithm's two bounds each bound the absolute error of t, which adds to the relative
+    // error of the result. Two bits more leave room for that of `outer`.
+    let bits_of_t = (104 - y.exp).max(89 - t.exp.min(FAR));
+    Estimate {
+        value: outer(t),
+        good_bits: GOOD_BITS.min((bits_of_t - 2) as u32),
+    }
+}
+
+/// `base^n` by products, if `n` is an integer under 64 in magnitude.
+#[inline(always)]
+fn small_power(base: Approx, n: Finite) -> Option<Estimate> {
+    if !(0..6).contains(&n.exp) || n.sig << (n.exp + 1) != 0 {
+        return None;
+    }
+    let (mut power, mut bits) = (base, n.sig);
+    for _ in 0..n.exp {
+        (power, bits) = (power * power, bits << 1);
+        if bits.cast_signed() < 0 {
+            power = power * base;
+        }
+    }
+    Some(Estimate::new(if n.negative {
+        Approx::ONE / power
+    } else {
+        power
+    }))
+}
+
+/// Declines a base of ±1, and a negative one unless `y` is an integer.
+#[inline]
+pub fn pow(x: Finite, y: Finite) -> Option<Estimate> {
+    small_power(x.into(), y).or_else(|| {
+        if x.abs() == Finite::ONE || (x.negative && !y.is_integer()) {
+            return None;
+        }
+        let negative = x.negative && y.is_odd_integer();
+        Some(through_log(log(x.into()), y.into(), |t| {
+            exp(t).with_sign(negative)
+        }))
+    })
+}
+
+/// `(1 + r)^n` for `r > -1`.
+#[inline]
+pub fn compound(r: Approx, n: Finite) -> Estimate {
+    through_log(log1p(r), n.into(), exp)
+}
+
+/// `(1 - (1 + r)^-n) / r` for `r > -1`.
+#[inline]
+pub fn annuity(r: Approx, n: Finite) -> Estimate {
+    through_log(log1p(r), n.negated().into(), |t| expm1(t) / -r)
+}
