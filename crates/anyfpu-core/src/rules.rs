@@ -21,6 +21,7 @@
 
 /// One chip's answer to each question that the standard leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Rules {
     /// When a result counts as tiny.
     pub tininess: Tininess,
@@ -47,6 +48,7 @@ pub struct Rules {
 
 /// When a result counts as tiny: below the least normal number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Tininess {
     /// The exact result is.
     BeforeRounding,
@@ -56,6 +58,7 @@ pub enum Tininess {
 
 /// Which tiny results raise underflow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Underflow {
     /// The inexact ones, as IEEE 754-2008 requires.
     Inexact,
@@ -67,6 +70,7 @@ pub enum Underflow {
 
 /// The NaN that an invalid operation makes. It is always quiet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct DefaultNan {
     /// Its sign bit.
     pub negative: bool,
@@ -76,6 +80,7 @@ pub struct DefaultNan {
 
 /// Which NaN operand becomes the result. It is then made quiet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum NanChoice {
     /// None: the result is the default NaN.
     Default,
@@ -91,6 +96,7 @@ pub enum NanChoice {
 
 /// How `a * b + c` treats NaNs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum FmaNans {
     /// The choice runs over `a`, `b`, `c`. Zero times infinity plus a quiet NaN is not invalid.
     FactorsFirst,
@@ -103,6 +109,7 @@ pub enum FmaNans {
 
 /// The result of converting a NaN or an out-of-range number to an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum InvalidInteger {
     /// Always the least signed or the greatest unsigned integer.
     Indefinite,
@@ -116,6 +123,7 @@ pub enum InvalidInteger {
 
 /// What x87 unnormals, pseudo-infinities and pseudo-NaNs mean as operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Unnormals {
     /// They are invalid and give the default NaN, as on the 80387 and later.
     Invalid,

@@ -51,8 +51,34 @@ pub fn run(sh: &Shell, choices: &SoftFloat) -> Result<PathBuf> {
     // A copy that is running cannot be overwritten, only replaced.
     sh.remove_path(&program)?;
     sh.copy_file(workspace::anyfpu(sh)?, program)?;
+    c_api(sh, &prefix)?;
     softfloat(sh, choices, &prefix)?;
     Ok(prefix)
+}
+
+/// Builds the C API: `lib/libanyfpu.{a,so}`, the header and the pkg-config file, under `prefix`.
+pub fn c_api(sh: &Shell, prefix: &Path) -> Result<()> {
+    require("cc", "gcc")?;
+    let (archived, shared) = (
+        prefix.join("lib/libanyfpu.a"),
+        prefix.join("lib/libanyfpu.so"),
+    );
+    archive(sh, &build(sh, "anyfpu-capi", "")?, &["anyfpu_"], &archived)?;
+    cmd!(
+        sh,
+        "cc -shared -o {shared} -Wl,-soname,libanyfpu.so,--no-undefined,--gc-sections,-Bsymbolic
+         -Wl,--whole-archive {archived} -Wl,--no-whole-archive -lm"
+    )
+    .quiet()
+    .run()?;
+    let header = sh.read_file(workspace::root().join("crates/anyfpu-capi/include/anyfpu.h"))?;
+    sh.write_file(prefix.join("include/anyfpu.h"), header)?;
+    pkg_config(
+        sh,
+        "anyfpu",
+        "Exact IEEE 754 arithmetic and floating-point units",
+        prefix,
+    )
 }
 
 /// Builds the drop-in: `lib/libsoftfloat.a`, its header and its pkg-config file, under `prefix`.

@@ -21,6 +21,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "softfloat", about: "The drop-in under Berkeley's testsoftfloat, and against Berkeley's five builds", run: c::softfloat::run },
     Suite { name: "hosts", about: "One seeded stream of operations here, on AArch64, 32-bit ARM and WebAssembly", run: hosts::same_bits },
     Suite { name: "bare-metal", about: "The no_std crates build for a Cortex-M0", run: hosts::bare_metal },
+    Suite { name: "c-api", about: "The C API and its example, from C and C++, against Berkeley SoftFloat", run: c::api::run },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },

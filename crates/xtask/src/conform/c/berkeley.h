@@ -61,9 +61,3 @@ static bool next_case(const struct cases *cases, int stride, bits operands[3]) {
 static void show(const char *label, bits value) {
     printf(" %s %016lX%016lX", label, (uint64_t)(value >> 64), (uint64_t)value);
 }
-
-static unsigned random_below(unsigned end) {
-    static uint64_t state;
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    return (state >> 32) * end >> 32;
-}

@@ -1,5 +1,6 @@
 //! The C libraries, as `cargo xtask dist` builds them, from C programs.
 
+pub mod api;
 pub mod softfloat;
 
 use std::path::PathBuf;

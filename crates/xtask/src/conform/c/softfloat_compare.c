@@ -1,9 +1,10 @@
 /* Every function of the drop-in against Berkeley's own, on TestFloat's cases: all result bits and
  * flags, under each host state.
  *
- * usage: softfloat_compare BERKELEY.so RULES sample|all */
+ * usage: softfloat_compare BERKELEY.so RULES all|sample|brief */
 #include "berkeley.h"
 #include "host_state.h"
+#include "random.h"
 #include <softfloat.h>
 
 /* For each of Berkeley's names of a type: the C type, the type's generator, its meaningful bytes. */
@@ -116,7 +117,7 @@ int main(int argc, char **argv) {
     if (argc != 4) return 2;
     open_berkeley(argv[1]);
     const char *rules = argv[2];
-    bool all = !strcmp(argv[3], "all");
+    bool all = !strcmp(argv[3], "all"), brief = !strcmp(argv[3], "brief");
     struct variables ours = {&softfloat_roundingMode, &softfloat_detectTininess,
                              &extF80_roundingPrecision, &softfloat_exceptionFlags};
     struct variables theirs = {berkeley("softfloat_roundingMode"), berkeley("softfloat_detectTininess"),
@@ -130,11 +131,12 @@ int main(int argc, char **argv) {
         void *reference = berkeley(f->name);
         /* ARM-VFPv2/s_propagateNaNExtF80UI.c has `|` where it needs `|=`. */
         bool leaves_nans_signalling = !strcmp(rules, "ARM-VFPv2") && f->gives_extended;
-        bool every_setting = all || f->arity == 1;
+        bool every_setting = all || (f->arity == 1 && !brief);
         struct cases cases = start_cases(f->cases, f->size, f->arity);
         bits operands[3] = {0};
         long differences = 0;
-        while (next_case(&cases, !all && f->arity == 3 ? 17 : 1, operands))
+        int stride = all || f->arity < 3 ? 1 : 17;
+        for (long left = brief ? 5000 : -1; left-- && next_case(&cases, stride, operands);)
             for (unsigned i = 0; i < (every_setting ? SETTINGS : 1); i++, results++) {
                 unsigned setting = every_setting ? i : random_below(SETTINGS);
                 unsigned host = random_below(HOST_STATES);
@@ -155,6 +157,6 @@ int main(int argc, char **argv) {
             }
         failed += differences;
     }
-    printf("%s: %ld results of %d functions, %ld differences\n", rules, results, function_count, failed);
+    printf("%s: %ld results, %ld differences\n", rules, results, failed);
     return failed != 0;
 }

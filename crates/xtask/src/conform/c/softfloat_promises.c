@@ -26,6 +26,7 @@ static void odd_encodings_keep_their_value(void) {
     assert(extF80_eq(pseudo_denormal, extended(1, top)));
     assert(is(extF80_add(pseudo_denormal, pseudo_denormal), 2, top));
     assert(extF80_eq(extended(0x4000, 0), zero));
+    assert(is(extF80_add(extended(0x7FFF, 0), one), 0x7FFF, top));
     assert(softfloat_exceptionFlags == 0);
 }
 

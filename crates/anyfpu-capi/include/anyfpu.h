@@ -1,0 +1,1031 @@
+/* anyfpu: exact IEEE 754 arithmetic and floating-point units, for C99 and C++.
+ *
+ * There is no global state, and the host's floating-point modes and flags are neither obeyed nor
+ * changed. Threads may call at the same time, each with its own environment or FPU.
+ *
+ * A null pointer or a value out of range is refused, and changes nothing. A function that gives a
+ * status then gives an ANYFPU_ERROR. Any other gives false, null, or a value with all bits set, and
+ * raises ANYFPU_FLAG_BAD_ARGUMENT if it has an environment.
+ *
+ * Generated from crates/anyfpu-capi. SPDX-License-Identifier: MIT OR Apache-2.0
+ */
+#ifndef ANYFPU_H
+#define ANYFPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ==== Status ================================================================================== */
+
+/* How a call ended. Errors are negative, and are the caller's; the rest are the guest's. */
+typedef int32_t anyfpu_status;
+enum {
+    ANYFPU_OK = 0,                      /* done */
+    ANYFPU_UNDEFINED = 1,               /* the instruction is undefined */
+    ANYFPU_NOT_IMPLEMENTED = 2,         /* the real FPU has this instruction; the model does not */
+    ANYFPU_TRAP = 3,                    /* an exception's trap is enabled */
+    ANYFPU_FAULT = 4,                   /* a memory callback failed */
+    ANYFPU_EMPTY = 5,                   /* there is nothing to give */
+    ANYFPU_ERROR_NULL_POINTER = -1,     /* a pointer or a callback is null */
+    ANYFPU_ERROR_OUT_OF_RANGE = -2,     /* an argument is out of range */
+    ANYFPU_ERROR_BAD_ENV = -3,          /* a field of the environment is out of range */
+    ANYFPU_ERROR_MISALIGNED = -4,       /* an array is not aligned for its type */
+    ANYFPU_ERROR_OVERLAP = -5,          /* an output overlaps another array */
+    ANYFPU_ERROR_BUFFER_TOO_SMALL = -6, /* the buffer is too small */
+    ANYFPU_ERROR_BUSY = -7,             /* the FPU was called from its own callback */
+    ANYFPU_ERROR_NOT_A_STATE = -8,      /* the bytes are not a save state of this FPU */
+    ANYFPU_ERROR_STATE_VERSION = -9,    /* the save state has an unknown version */
+    ANYFPU_ERROR_STATE_LENGTH = -10,    /* the save state is too short or too long */
+    ANYFPU_ERROR_STATE_DAMAGED = -11,   /* the save state is damaged */
+};
+
+/* A status in words. The text is constant. */
+const char *anyfpu_status_text(anyfpu_status status);
+
+/* The library's version, such as "1.2.3". */
+const char *anyfpu_version(void);
+
+/* ==== Formats ================================================================================= */
+
+/* Values are their bits. They are structures so that C cannot convert a float to one by mistake. */
+typedef struct anyfpu_f16 { uint16_t bits; } anyfpu_f16;
+typedef struct anyfpu_bf16 { uint16_t bits; } anyfpu_bf16;
+typedef struct anyfpu_f32 { uint32_t bits; } anyfpu_f32;
+typedef struct anyfpu_f64 { uint64_t bits; } anyfpu_f64;
+typedef struct anyfpu_f128 { uint64_t low; uint64_t high; } anyfpu_f128;
+
+/* The x87's extended format. */
+typedef struct anyfpu_f80 { uint64_t sig; uint16_t sign_exp; } anyfpu_f80;
+
+/* The extended format of the 68881, the FPA and SANE. Exponent 0 scales by 2^-16383, unnormals
+ * count at their value, and infinity has its integer bit clear. */
+typedef struct anyfpu_f80m { uint64_t sig; uint16_t sign_exp; } anyfpu_f80m;
+
+/* A format, at run time. */
+typedef uint32_t anyfpu_format;
+enum {
+    ANYFPU_FORMAT_NONE = 0, /* A register that holds nothing. */
+    ANYFPU_FORMAT_F16 = 1,
+    ANYFPU_FORMAT_BF16 = 2,
+    ANYFPU_FORMAT_F32 = 3,
+    ANYFPU_FORMAT_F64 = 4,
+    ANYFPU_FORMAT_F80 = 5,
+    ANYFPU_FORMAT_F80M = 6,
+    ANYFPU_FORMAT_F128 = 7,
+};
+
+/* A value of any format. */
+typedef struct anyfpu_number {
+    anyfpu_format format;
+    uint64_t low;         /* The encoding's low 64 bits: all of a double, or an extended significand. */
+    uint64_t high;        /* The rest, such as an extended sign and exponent. */
+} anyfpu_number;
+
+/* A value with its format. */
+anyfpu_number anyfpu_f16_number(anyfpu_f16 a);
+anyfpu_number anyfpu_bf16_number(anyfpu_bf16 a);
+anyfpu_number anyfpu_f32_number(anyfpu_f32 a);
+anyfpu_number anyfpu_f64_number(anyfpu_f64 a);
+anyfpu_number anyfpu_f80_number(anyfpu_f80 a);
+anyfpu_number anyfpu_f80m_number(anyfpu_f80m a);
+anyfpu_number anyfpu_f128_number(anyfpu_f128 a);
+
+/* ==== Flags, modes and rules ================================================================== */
+
+/* The bits of anyfpu_env.flags. The low five are IEEE 754's, in the order of RISC-V. */
+#define ANYFPU_FLAG_INEXACT 0x1u
+#define ANYFPU_FLAG_UNDERFLOW 0x2u
+#define ANYFPU_FLAG_OVERFLOW 0x4u
+#define ANYFPU_FLAG_DIVIDE_BY_ZERO 0x8u
+#define ANYFPU_FLAG_INVALID 0x10u            /* Always with a cause, below. */
+#define ANYFPU_FLAGS_IEEE 0x1fu              /* Those five. */
+#define ANYFPU_FLAG_SUBNORMAL_OPERAND 0x20u  /* x86's DE. */
+#define ANYFPU_FLAG_FLUSHED_OPERAND 0x40u    /* ARM's IDC. */
+#define ANYFPU_FLAG_BAD_ARGUMENT 0x80000000u /* The call was refused. */
+
+/* More bits of anyfpu_env.flags: why an operation was invalid. */
+#define ANYFPU_CAUSE_SIGNALLING_NAN 0x100u
+#define ANYFPU_CAUSE_INF_MINUS_INF 0x200u
+#define ANYFPU_CAUSE_ZERO_TIMES_INF 0x400u
+#define ANYFPU_CAUSE_ZERO_OVER_ZERO 0x800u
+#define ANYFPU_CAUSE_INF_OVER_INF 0x1000u
+#define ANYFPU_CAUSE_REMAINDER_OF_INF 0x2000u
+#define ANYFPU_CAUSE_REMAINDER_BY_ZERO 0x4000u
+#define ANYFPU_CAUSE_OUT_OF_DOMAIN 0x8000u         /* Such as a negative square root. */
+#define ANYFPU_CAUSE_UNORDERED 0x10000u            /* A signalling comparison met a NaN. */
+#define ANYFPU_CAUSE_INTEGER_RANGE 0x20000u        /* The integer type cannot hold it. */
+#define ANYFPU_CAUSE_UNSUPPORTED_ENCODING 0x40000u /* An x87 unnormal or pseudo-NaN. */
+
+/* The bits of anyfpu_env.modes. A wrapped result, which a trap handler expects, has its exponent
+ * moved by three quarters of the range: 192, 1536 or 24576. */
+#define ANYFPU_MODE_FLUSH_INPUTS 0x1u    /* Subnormal operands count as zeros. */
+#define ANYFPU_MODE_FLUSH_OUTPUTS 0x2u   /* Tiny results become zeros. */
+#define ANYFPU_MODE_DEFAULT_NAN 0x4u     /* Every NaN result is the default one. */
+#define ANYFPU_MODE_WRAP_OVERFLOW 0x8u
+#define ANYFPU_MODE_WRAP_UNDERFLOW 0x10u /* Exact tiny results raise underflow too. */
+
+/* Which neighbour an inexact result takes. */
+typedef uint8_t anyfpu_rounding;
+enum {
+    ANYFPU_ROUND_NEAREST_EVEN = 0,
+    ANYFPU_ROUND_TOWARD_ZERO = 1,
+    ANYFPU_ROUND_TOWARD_NEGATIVE = 2,
+    ANYFPU_ROUND_TOWARD_POSITIVE = 3,
+    ANYFPU_ROUND_NEAREST_AWAY = 4,
+    ANYFPU_ROUND_ODD = 5,
+};
+
+/* How far an 80-bit result of add, sub, mul, div, sqrt, mul_add or round is rounded. */
+typedef uint8_t anyfpu_precision;
+enum {
+    ANYFPU_PRECISION_EXTENDED = 0,           /* 64 bits. */
+    ANYFPU_PRECISION_DOUBLE_SIGNIFICAND = 1, /* 53 bits, as on the x87. */
+    ANYFPU_PRECISION_SINGLE_SIGNIFICAND = 2, /* 24 bits, as on the x87. */
+    ANYFPU_PRECISION_DOUBLE = 3,             /* 53 bits and a double's range, as on the 68881. */
+    ANYFPU_PRECISION_SINGLE = 4,             /* 24 bits and a single's range, as on the 68881. */
+};
+
+/* When a result counts as tiny. */
+typedef uint8_t anyfpu_tininess;
+enum {
+    ANYFPU_TININESS_BEFORE_ROUNDING = 0,
+    ANYFPU_TININESS_AFTER_ROUNDING = 1,
+};
+
+/* Which tiny results raise underflow. */
+typedef uint8_t anyfpu_underflow;
+enum {
+    ANYFPU_UNDERFLOW_INEXACT = 0,              /* As IEEE 754-2008 requires. */
+    ANYFPU_UNDERFLOW_DENORMALISATION_LOSS = 1, /* As IEEE 754-1985 allowed. */
+    ANYFPU_UNDERFLOW_TINY = 2,                 /* All, exact or not. */
+};
+
+/* Which NaN operand becomes the result. It is then made quiet. */
+typedef uint8_t anyfpu_nan_choice;
+enum {
+    ANYFPU_NAN_DEFAULT = 0,            /* None: the default NaN. */
+    ANYFPU_NAN_FIRST = 1,
+    ANYFPU_NAN_SIGNALLING_FIRST = 2,   /* The first signalling one, else the first. */
+    ANYFPU_NAN_QUIET_FIRST = 3,        /* The first quiet one, else the last. */
+    ANYFPU_NAN_LARGER_SIGNIFICAND = 4, /* Of two equal ones, the positive. */
+};
+
+/* How a * b + c treats NaNs. */
+typedef uint8_t anyfpu_fma_nans;
+enum {
+    ANYFPU_FMA_FACTORS_FIRST = 0, /* Choose from a, b, c. 0 * inf + quiet NaN is not invalid. */
+    ANYFPU_FMA_ADDEND_FIRST = 1,  /* Choose from c, a, b. 0 * inf + quiet NaN is invalid. */
+    ANYFPU_FMA_TWO_STEPS = 2,     /* As a multiplication, then an addition. */
+};
+
+/* The integer for a NaN or a number out of range. To saturate is to take the nearest. */
+typedef uint8_t anyfpu_invalid_integer;
+enum {
+    ANYFPU_INTEGER_INDEFINITE = 0,           /* The least signed or greatest unsigned. */
+    ANYFPU_INTEGER_SATURATE_NAN_TO_ZERO = 1,
+    ANYFPU_INTEGER_SATURATE_NAN_TO_MAX = 2,
+    ANYFPU_INTEGER_SATURATE_NAN_BY_SIGN = 3,
+};
+
+/* What an anyfpu_f80 operand with a wrong integer bit means. */
+typedef uint8_t anyfpu_unnormals;
+enum {
+    ANYFPU_UNNORMALS_INVALID = 0,    /* As on the 80387 and later. */
+    ANYFPU_UNNORMALS_FACE_VALUE = 1,
+};
+
+/* What IEEE 754 leaves to each chip. */
+typedef struct anyfpu_rules {
+    anyfpu_tininess tininess;
+    anyfpu_underflow underflow;
+    uint8_t default_nan_is_negative;        /* 0 or 1, as is each plain byte. */
+    uint8_t default_nan_is_all_ones;        /* Otherwise only its quiet bit is set. */
+    anyfpu_nan_choice nan_choice;
+    anyfpu_fma_nans fma_nans;
+    anyfpu_invalid_integer invalid_integer;
+    anyfpu_unnormals unnormals;
+    uint8_t flush_is_inexact;               /* A flushed result raises inexact too. */
+    uint8_t flags_subnormal_operands;       /* Raise ANYFPU_FLAG_SUBNORMAL_OPERAND. */
+    uint8_t reserved[6];                    /* Zero. */
+} anyfpu_rules;
+
+/* All that an operation reads and writes. Change any field at any time. */
+typedef struct anyfpu_env {
+    uint32_t flags;             /* Operations set flags, and never clear them. */
+    anyfpu_rounding rounding;
+    anyfpu_precision precision;
+    uint8_t modes;
+    anyfpu_rules rules;
+} anyfpu_env;
+
+/* The rules that come ready made. */
+typedef uint32_t anyfpu_chip;
+enum {
+    ANYFPU_CHIP_X87 = 0,
+    ANYFPU_CHIP_SSE = 1,           /* With AVX and FMA. */
+    ANYFPU_CHIP_ARM = 2,           /* VFP and AArch64. */
+    ANYFPU_CHIP_RISC_V = 3,
+    ANYFPU_CHIP_BERKELEY_8086 = 4, /* Berkeley SoftFloat 3e's builds: 8086, */
+    ANYFPU_CHIP_BERKELEY_SSE = 5,  /* 8086-SSE (whose 80-bit functions follow 8086), */
+    ANYFPU_CHIP_BERKELEY_ARM = 6,  /* and ARM-VFPv2. */
+};
+
+/* IEEE 754's default environment, with a chip's rules. For an unknown chip, one that every
+ * operation refuses. */
+anyfpu_env anyfpu_env_new(anyfpu_chip chip);
+
+/* The name of the first field that is out of range, such as "rules.tininess"; or null if none is. */
+const char *anyfpu_env_bad_field(const anyfpu_env *env);
+
+/* ==== Arithmetic ============================================================================== */
+
+/* a + b */
+anyfpu_f16 anyfpu_f16_add(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_add(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_add(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_add(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_add(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_add(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_add(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* a - b */
+anyfpu_f16 anyfpu_f16_sub(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_sub(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_sub(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_sub(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_sub(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_sub(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_sub(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* a * b */
+anyfpu_f16 anyfpu_f16_mul(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_mul(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_mul(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_mul(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_mul(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_mul(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_mul(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* a / b */
+anyfpu_f16 anyfpu_f16_div(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_div(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_div(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_div(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_div(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_div(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_div(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* The square root. */
+anyfpu_f16 anyfpu_f16_sqrt(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_sqrt(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_sqrt(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_sqrt(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_sqrt(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_sqrt(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_sqrt(anyfpu_f128 a, anyfpu_env *env);
+
+/* a * b + c, rounded once. */
+anyfpu_f16 anyfpu_f16_mul_add(anyfpu_f16 a, anyfpu_f16 b, anyfpu_f16 c, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_mul_add(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_bf16 c, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_mul_add(anyfpu_f32 a, anyfpu_f32 b, anyfpu_f32 c, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_mul_add(anyfpu_f64 a, anyfpu_f64 b, anyfpu_f64 c, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_mul_add(anyfpu_f80 a, anyfpu_f80 b, anyfpu_f80 c, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_mul_add(anyfpu_f80m a, anyfpu_f80m b, anyfpu_f80m c, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_mul_add(anyfpu_f128 a, anyfpu_f128 b, anyfpu_f128 c, anyfpu_env *env);
+
+/* The n of a remainder a - n * b. */
+typedef struct anyfpu_quotient {
+    uint64_t magnitude; /* Its low 64 bits; zero if the remainder is a NaN. */
+    bool negative;      /* Whether the signs of a and b differ. */
+} anyfpu_quotient;
+
+/* IEEE 754's remainder: n is a / b rounded to nearest-even. The pointer n may be null. */
+anyfpu_f16 anyfpu_f16_remainder(anyfpu_f16 a, anyfpu_f16 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_remainder(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_remainder(anyfpu_f32 a, anyfpu_f32 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_remainder(anyfpu_f64 a, anyfpu_f64 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_remainder(anyfpu_f80 a, anyfpu_f80 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_remainder(anyfpu_f80m a, anyfpu_f80m b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_remainder(anyfpu_f128 a, anyfpu_f128 b, anyfpu_quotient *n, anyfpu_env *env);
+
+/* C's fmod: n is a / b rounded toward zero. The pointer n may be null. */
+anyfpu_f16 anyfpu_f16_truncating_remainder(anyfpu_f16 a, anyfpu_f16 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_truncating_remainder(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_truncating_remainder(anyfpu_f32 a, anyfpu_f32 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_truncating_remainder(anyfpu_f64 a, anyfpu_f64 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_truncating_remainder(anyfpu_f80 a, anyfpu_f80 b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_truncating_remainder(anyfpu_f80m a, anyfpu_f80m b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_truncating_remainder(anyfpu_f128 a, anyfpu_f128 b, anyfpu_quotient *n, anyfpu_env *env);
+
+/* Rounds to an integral value. If `exact`, a change of value raises inexact. */
+anyfpu_f16 anyfpu_f16_round_to_integral(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_round_to_integral(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_round_to_integral(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_round_to_integral(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_round_to_integral(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_round_to_integral(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_round_to_integral(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+
+/* a * 2^n */
+anyfpu_f16 anyfpu_f16_scalb(anyfpu_f16 a, int32_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_scalb(anyfpu_bf16 a, int32_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_scalb(anyfpu_f32 a, int32_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_scalb(anyfpu_f64 a, int32_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_scalb(anyfpu_f80 a, int32_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_scalb(anyfpu_f80m a, int32_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_scalb(anyfpu_f128 a, int32_t n, anyfpu_env *env);
+
+/* The exponent, as if normalised. Zero gives minus infinity, and raises division by zero. */
+anyfpu_f16 anyfpu_f16_logb(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_logb(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_logb(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_logb(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_logb(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_logb(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_logb(anyfpu_f128 a, anyfpu_env *env);
+
+/* The least value above. */
+anyfpu_f16 anyfpu_f16_next_up(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_next_up(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_next_up(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_next_up(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_next_up(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_next_up(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_next_up(anyfpu_f128 a, anyfpu_env *env);
+
+/* The greatest value below. */
+anyfpu_f16 anyfpu_f16_next_down(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_next_down(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_next_down(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_next_down(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_next_down(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_next_down(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_next_down(anyfpu_f128 a, anyfpu_env *env);
+
+/* Flips the sign bit, even of a NaN. */
+anyfpu_f16 anyfpu_f16_neg(anyfpu_f16 a);
+anyfpu_bf16 anyfpu_bf16_neg(anyfpu_bf16 a);
+anyfpu_f32 anyfpu_f32_neg(anyfpu_f32 a);
+anyfpu_f64 anyfpu_f64_neg(anyfpu_f64 a);
+anyfpu_f80 anyfpu_f80_neg(anyfpu_f80 a);
+anyfpu_f80m anyfpu_f80m_neg(anyfpu_f80m a);
+anyfpu_f128 anyfpu_f128_neg(anyfpu_f128 a);
+
+/* Clears the sign bit. */
+anyfpu_f16 anyfpu_f16_abs(anyfpu_f16 a);
+anyfpu_bf16 anyfpu_bf16_abs(anyfpu_bf16 a);
+anyfpu_f32 anyfpu_f32_abs(anyfpu_f32 a);
+anyfpu_f64 anyfpu_f64_abs(anyfpu_f64 a);
+anyfpu_f80 anyfpu_f80_abs(anyfpu_f80 a);
+anyfpu_f80m anyfpu_f80m_abs(anyfpu_f80m a);
+anyfpu_f128 anyfpu_f128_abs(anyfpu_f128 a);
+
+/* a, with the sign bit of b. */
+anyfpu_f16 anyfpu_f16_copy_sign(anyfpu_f16 a, anyfpu_f16 b);
+anyfpu_bf16 anyfpu_bf16_copy_sign(anyfpu_bf16 a, anyfpu_bf16 b);
+anyfpu_f32 anyfpu_f32_copy_sign(anyfpu_f32 a, anyfpu_f32 b);
+anyfpu_f64 anyfpu_f64_copy_sign(anyfpu_f64 a, anyfpu_f64 b);
+anyfpu_f80 anyfpu_f80_copy_sign(anyfpu_f80 a, anyfpu_f80 b);
+anyfpu_f80m anyfpu_f80m_copy_sign(anyfpu_f80m a, anyfpu_f80m b);
+anyfpu_f128 anyfpu_f128_copy_sign(anyfpu_f128 a, anyfpu_f128 b);
+
+/* ==== Comparisons and classes ================================================================= */
+
+/* How a stands to b. */
+typedef uint32_t anyfpu_order;
+enum {
+    ANYFPU_LESS = 0,
+    ANYFPU_EQUAL = 1,
+    ANYFPU_GREATER = 2,
+    ANYFPU_UNORDERED = 3, /* One is a NaN. */
+};
+
+/* The quiet comparison: only a signalling NaN raises invalid. */
+anyfpu_order anyfpu_f16_compare(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_order anyfpu_bf16_compare(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_order anyfpu_f32_compare(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_order anyfpu_f64_compare(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_order anyfpu_f80_compare(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_order anyfpu_f80m_compare(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+anyfpu_order anyfpu_f128_compare(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* The signalling comparison: any NaN raises invalid. */
+anyfpu_order anyfpu_f16_compare_signalling(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_order anyfpu_bf16_compare_signalling(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_order anyfpu_f32_compare_signalling(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_order anyfpu_f64_compare_signalling(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_order anyfpu_f80_compare_signalling(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_order anyfpu_f80m_compare_signalling(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+anyfpu_order anyfpu_f128_compare_signalling(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* a == b, which is quiet. */
+bool anyfpu_f16_equals(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+bool anyfpu_bf16_equals(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+bool anyfpu_f32_equals(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+bool anyfpu_f64_equals(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+bool anyfpu_f80_equals(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+bool anyfpu_f80m_equals(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+bool anyfpu_f128_equals(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* a < b, which signals. */
+bool anyfpu_f16_less_than(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+bool anyfpu_bf16_less_than(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+bool anyfpu_f32_less_than(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+bool anyfpu_f64_less_than(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+bool anyfpu_f80_less_than(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+bool anyfpu_f80m_less_than(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+bool anyfpu_f128_less_than(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* a <= b, which signals. */
+bool anyfpu_f16_less_or_equal(anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+bool anyfpu_bf16_less_or_equal(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+bool anyfpu_f32_less_or_equal(anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+bool anyfpu_f64_less_or_equal(anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+bool anyfpu_f80_less_or_equal(anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+bool anyfpu_f80m_less_or_equal(anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+bool anyfpu_f128_less_or_equal(anyfpu_f128 a, anyfpu_f128 b, anyfpu_env *env);
+
+/* What min and max make of a NaN and a number. A signalling NaN always raises invalid. */
+typedef uint32_t anyfpu_min_max;
+enum {
+    ANYFPU_MIN_MAX_PROPAGATE = 0,    /* A NaN: IEEE 754's minimum, ARM's FMIN. */
+    ANYFPU_MIN_MAX_IGNORE = 1,       /* The number: minimumNumber, RISC-V's FMIN. */
+    ANYFPU_MIN_MAX_IGNORE_QUIET = 2, /* The number, if the NaN is quiet: minNum, ARM's FMINNM. */
+};
+
+/* The lesser. Minus zero is less than plus zero. */
+anyfpu_f16 anyfpu_f16_min(anyfpu_f16 a, anyfpu_f16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_min(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_min(anyfpu_f32 a, anyfpu_f32 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_min(anyfpu_f64 a, anyfpu_f64 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_min(anyfpu_f80 a, anyfpu_f80 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_min(anyfpu_f80m a, anyfpu_f80m b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_min(anyfpu_f128 a, anyfpu_f128 b, anyfpu_min_max nans, anyfpu_env *env);
+
+/* The greater. */
+anyfpu_f16 anyfpu_f16_max(anyfpu_f16 a, anyfpu_f16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_max(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_max(anyfpu_f32 a, anyfpu_f32 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_max(anyfpu_f64 a, anyfpu_f64 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_max(anyfpu_f80 a, anyfpu_f80 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_max(anyfpu_f80m a, anyfpu_f80m b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_max(anyfpu_f128 a, anyfpu_f128 b, anyfpu_min_max nans, anyfpu_env *env);
+
+/* The one of lesser magnitude, else the lesser. */
+anyfpu_f16 anyfpu_f16_min_magnitude(anyfpu_f16 a, anyfpu_f16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_min_magnitude(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_min_magnitude(anyfpu_f32 a, anyfpu_f32 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_min_magnitude(anyfpu_f64 a, anyfpu_f64 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_min_magnitude(anyfpu_f80 a, anyfpu_f80 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_min_magnitude(anyfpu_f80m a, anyfpu_f80m b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_min_magnitude(anyfpu_f128 a, anyfpu_f128 b, anyfpu_min_max nans, anyfpu_env *env);
+
+/* The one of greater magnitude, else the greater. */
+anyfpu_f16 anyfpu_f16_max_magnitude(anyfpu_f16 a, anyfpu_f16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_max_magnitude(anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_max_magnitude(anyfpu_f32 a, anyfpu_f32 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_max_magnitude(anyfpu_f64 a, anyfpu_f64 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_max_magnitude(anyfpu_f80 a, anyfpu_f80 b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_max_magnitude(anyfpu_f80m a, anyfpu_f80m b, anyfpu_min_max nans, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_max_magnitude(anyfpu_f128 a, anyfpu_f128 b, anyfpu_min_max nans, anyfpu_env *env);
+
+/* What kind of value an encoding holds. */
+typedef uint32_t anyfpu_class;
+enum {
+    ANYFPU_CLASS_ZERO = 0,
+    ANYFPU_CLASS_SUBNORMAL = 1,      /* The x87's pseudo-denormals too. */
+    ANYFPU_CLASS_NORMAL = 2,
+    ANYFPU_CLASS_INFINITE = 3,
+    ANYFPU_CLASS_QUIET_NAN = 4,
+    ANYFPU_CLASS_SIGNALLING_NAN = 5,
+    ANYFPU_CLASS_UNSUPPORTED = 6,    /* An x87 unnormal, pseudo-infinity or pseudo-NaN. */
+};
+
+/* The class. It raises nothing. */
+anyfpu_class anyfpu_f16_classify(anyfpu_f16 a);
+anyfpu_class anyfpu_bf16_classify(anyfpu_bf16 a);
+anyfpu_class anyfpu_f32_classify(anyfpu_f32 a);
+anyfpu_class anyfpu_f64_classify(anyfpu_f64 a);
+anyfpu_class anyfpu_f80_classify(anyfpu_f80 a);
+anyfpu_class anyfpu_f80m_classify(anyfpu_f80m a);
+anyfpu_class anyfpu_f128_classify(anyfpu_f128 a);
+
+/* Whether the sign bit is set, even on a zero or a NaN. */
+bool anyfpu_f16_is_sign_negative(anyfpu_f16 a);
+bool anyfpu_bf16_is_sign_negative(anyfpu_bf16 a);
+bool anyfpu_f32_is_sign_negative(anyfpu_f32 a);
+bool anyfpu_f64_is_sign_negative(anyfpu_f64 a);
+bool anyfpu_f80_is_sign_negative(anyfpu_f80 a);
+bool anyfpu_f80m_is_sign_negative(anyfpu_f80m a);
+bool anyfpu_f128_is_sign_negative(anyfpu_f128 a);
+
+/* ==== Conversions ============================================================================= */
+
+/* To another format, at its full precision. A signalling NaN raises invalid and turns quiet. */
+anyfpu_f16 anyfpu_f16_to_f16(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_f16_to_bf16(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f16_to_f32(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f16_to_f64(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f16_to_f80(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f16_to_f80m(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f16_to_f128(anyfpu_f16 a, anyfpu_env *env);
+anyfpu_f16 anyfpu_bf16_to_f16(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_to_bf16(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_bf16_to_f32(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_bf16_to_f64(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_bf16_to_f80(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_bf16_to_f80m(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f128 anyfpu_bf16_to_f128(anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f16 anyfpu_f32_to_f16(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_f32_to_bf16(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_to_f32(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f32_to_f64(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f32_to_f80(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f32_to_f80m(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f32_to_f128(anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f16 anyfpu_f64_to_f16(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_f64_to_bf16(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f64_to_f32(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_to_f64(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f64_to_f80(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f64_to_f80m(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f64_to_f128(anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f16 anyfpu_f80_to_f16(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_f80_to_bf16(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f80_to_f32(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f80_to_f64(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_to_f80(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80_to_f80m(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f80_to_f128(anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f16 anyfpu_f80m_to_f16(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_f80m_to_bf16(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f80m_to_f32(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f80m_to_f64(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80m_to_f80(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_to_f80m(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f80m_to_f128(anyfpu_f80m a, anyfpu_env *env);
+anyfpu_f16 anyfpu_f128_to_f16(anyfpu_f128 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_f128_to_bf16(anyfpu_f128 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f128_to_f32(anyfpu_f128 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f128_to_f64(anyfpu_f128 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f128_to_f80(anyfpu_f128 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f128_to_f80m(anyfpu_f128 a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_to_f128(anyfpu_f128 a, anyfpu_env *env);
+
+/* From an integer. */
+anyfpu_f16 anyfpu_f16_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_f16 anyfpu_f16_from_u64(uint64_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_from_u64(uint64_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_from_u64(uint64_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_from_u64(uint64_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_from_u64(uint64_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_from_u64(uint64_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_i8(int8_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_i16(int16_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_i32(int32_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_i64(int64_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_u8(uint8_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_u16(uint16_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_u32(uint32_t n, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_from_u64(uint64_t n, anyfpu_env *env);
+
+/* To an integer. If `exact`, a change of value raises inexact. A NaN or a number out of range
+ * raises only invalid, and gives what the rules say. */
+int8_t anyfpu_f16_to_i8(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_f16_to_i16(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_f16_to_i32(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_f16_to_i64(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_f16_to_u8(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_f16_to_u16(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_f16_to_u32(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_f16_to_u64(anyfpu_f16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int8_t anyfpu_bf16_to_i8(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_bf16_to_i16(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_bf16_to_i32(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_bf16_to_i64(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_bf16_to_u8(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_bf16_to_u16(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_bf16_to_u32(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_bf16_to_u64(anyfpu_bf16 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int8_t anyfpu_f32_to_i8(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_f32_to_i16(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_f32_to_i32(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_f32_to_i64(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_f32_to_u8(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_f32_to_u16(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_f32_to_u32(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_f32_to_u64(anyfpu_f32 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int8_t anyfpu_f64_to_i8(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_f64_to_i16(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_f64_to_i32(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_f64_to_i64(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_f64_to_u8(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_f64_to_u16(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_f64_to_u32(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_f64_to_u64(anyfpu_f64 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int8_t anyfpu_f80_to_i8(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_f80_to_i16(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_f80_to_i32(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_f80_to_i64(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_f80_to_u8(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_f80_to_u16(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_f80_to_u32(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_f80_to_u64(anyfpu_f80 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int8_t anyfpu_f80m_to_i8(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_f80m_to_i16(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_f80m_to_i32(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_f80m_to_i64(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_f80m_to_u8(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_f80m_to_u16(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_f80m_to_u32(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_f80m_to_u64(anyfpu_f80m a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int8_t anyfpu_f128_to_i8(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int16_t anyfpu_f128_to_i16(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int32_t anyfpu_f128_to_i32(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+int64_t anyfpu_f128_to_i64(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint8_t anyfpu_f128_to_u8(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint16_t anyfpu_f128_to_u16(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint32_t anyfpu_f128_to_u32(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+uint64_t anyfpu_f128_to_u64(anyfpu_f128 a, anyfpu_rounding rounding, bool exact, anyfpu_env *env);
+
+/* ==== Mixed formats and unrounded results ===================================================== */
+
+/* A result before rounding, with an exponent range that has no ends. Its magnitude is
+ * sig * 2^(exp - 127), where sig is sig_high * 2^64 + sig_low; a little more if sticky. That is
+ * enough to round it correctly to any format, in any mode. You may change it, or make your own. */
+typedef struct anyfpu_unrounded {
+    anyfpu_class kind; /* ZERO, NORMAL, INFINITE or QUIET_NAN. */
+    int32_t exp;
+    uint64_t sig_high; /* Of a NaN, from the top: integer bit, quiet bit, payload. */
+    uint64_t sig_low;
+    uint8_t negative;
+    uint8_t sticky;
+} anyfpu_unrounded;
+
+/* Operations on numbers of any formats. They raise only invalid, division by zero and the flags
+ * of operands; rounding the result raises the rest. To multiply a double by an extended, and
+ * round once to a single:
+ *
+ *     anyfpu_f32_round(anyfpu_mul(anyfpu_f64_number(a), anyfpu_f80_number(b), &env), &env) */
+anyfpu_unrounded anyfpu_convert(anyfpu_number a, anyfpu_env *env);
+anyfpu_unrounded anyfpu_add(anyfpu_number a, anyfpu_number b, anyfpu_env *env);
+anyfpu_unrounded anyfpu_sub(anyfpu_number a, anyfpu_number b, anyfpu_env *env);
+anyfpu_unrounded anyfpu_mul(anyfpu_number a, anyfpu_number b, anyfpu_env *env);
+anyfpu_unrounded anyfpu_div(anyfpu_number a, anyfpu_number b, anyfpu_env *env);
+anyfpu_unrounded anyfpu_sqrt(anyfpu_number a, anyfpu_env *env);
+anyfpu_unrounded anyfpu_mul_add(anyfpu_number a, anyfpu_number b, anyfpu_number c, anyfpu_env *env);
+anyfpu_unrounded anyfpu_remainder(anyfpu_number a, anyfpu_number b, anyfpu_quotient *n, anyfpu_env *env);
+anyfpu_unrounded anyfpu_truncating_remainder(anyfpu_number a, anyfpu_number b, anyfpu_quotient *n, anyfpu_env *env);
+
+/* Rounds by the environment's mode, and an 80-bit result to its precision. */
+anyfpu_f16 anyfpu_f16_round(anyfpu_unrounded a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_round(anyfpu_unrounded a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_round(anyfpu_unrounded a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_round(anyfpu_unrounded a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_round(anyfpu_unrounded a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_round(anyfpu_unrounded a, anyfpu_env *env);
+anyfpu_f128 anyfpu_f128_round(anyfpu_unrounded a, anyfpu_env *env);
+
+/* ==== Batches ================================================================================= */
+
+/* Each of `count` lanes gets the bits and flags of the scalar function, and the environment
+ * gathers the flags of all. `lane_flags` may be null; otherwise each element is replaced with
+ * the flags of its lane alone. `result` may be an operand, but may not overlap one in part.
+ *
+ * a + b */
+anyfpu_status anyfpu_f16_add_batch(size_t count, anyfpu_f16 *result, const anyfpu_f16 *a, const anyfpu_f16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_add_batch(size_t count, anyfpu_bf16 *result, const anyfpu_bf16 *a, const anyfpu_bf16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f32_add_batch(size_t count, anyfpu_f32 *result, const anyfpu_f32 *a, const anyfpu_f32 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f64_add_batch(size_t count, anyfpu_f64 *result, const anyfpu_f64 *a, const anyfpu_f64 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80_add_batch(size_t count, anyfpu_f80 *result, const anyfpu_f80 *a, const anyfpu_f80 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_add_batch(size_t count, anyfpu_f80m *result, const anyfpu_f80m *a, const anyfpu_f80m *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f128_add_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, const anyfpu_f128 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+
+/* a - b */
+anyfpu_status anyfpu_f16_sub_batch(size_t count, anyfpu_f16 *result, const anyfpu_f16 *a, const anyfpu_f16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_sub_batch(size_t count, anyfpu_bf16 *result, const anyfpu_bf16 *a, const anyfpu_bf16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f32_sub_batch(size_t count, anyfpu_f32 *result, const anyfpu_f32 *a, const anyfpu_f32 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f64_sub_batch(size_t count, anyfpu_f64 *result, const anyfpu_f64 *a, const anyfpu_f64 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80_sub_batch(size_t count, anyfpu_f80 *result, const anyfpu_f80 *a, const anyfpu_f80 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_sub_batch(size_t count, anyfpu_f80m *result, const anyfpu_f80m *a, const anyfpu_f80m *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f128_sub_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, const anyfpu_f128 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+
+/* a * b */
+anyfpu_status anyfpu_f16_mul_batch(size_t count, anyfpu_f16 *result, const anyfpu_f16 *a, const anyfpu_f16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_mul_batch(size_t count, anyfpu_bf16 *result, const anyfpu_bf16 *a, const anyfpu_bf16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f32_mul_batch(size_t count, anyfpu_f32 *result, const anyfpu_f32 *a, const anyfpu_f32 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f64_mul_batch(size_t count, anyfpu_f64 *result, const anyfpu_f64 *a, const anyfpu_f64 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80_mul_batch(size_t count, anyfpu_f80 *result, const anyfpu_f80 *a, const anyfpu_f80 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_mul_batch(size_t count, anyfpu_f80m *result, const anyfpu_f80m *a, const anyfpu_f80m *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f128_mul_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, const anyfpu_f128 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+
+/* a / b */
+anyfpu_status anyfpu_f16_div_batch(size_t count, anyfpu_f16 *result, const anyfpu_f16 *a, const anyfpu_f16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_div_batch(size_t count, anyfpu_bf16 *result, const anyfpu_bf16 *a, const anyfpu_bf16 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f32_div_batch(size_t count, anyfpu_f32 *result, const anyfpu_f32 *a, const anyfpu_f32 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f64_div_batch(size_t count, anyfpu_f64 *result, const anyfpu_f64 *a, const anyfpu_f64 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80_div_batch(size_t count, anyfpu_f80 *result, const anyfpu_f80 *a, const anyfpu_f80 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_div_batch(size_t count, anyfpu_f80m *result, const anyfpu_f80m *a, const anyfpu_f80m *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f128_div_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, const anyfpu_f128 *b,
+    uint32_t *lane_flags, anyfpu_env *env);
+
+/* The square root. */
+anyfpu_status anyfpu_f16_sqrt_batch(size_t count, anyfpu_f16 *result, const anyfpu_f16 *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+anyfpu_status anyfpu_bf16_sqrt_batch(size_t count, anyfpu_bf16 *result, const anyfpu_bf16 *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f32_sqrt_batch(size_t count, anyfpu_f32 *result, const anyfpu_f32 *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f64_sqrt_batch(size_t count, anyfpu_f64 *result, const anyfpu_f64 *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f80_sqrt_batch(size_t count, anyfpu_f80 *result, const anyfpu_f80 *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f80m_sqrt_batch(size_t count, anyfpu_f80m *result, const anyfpu_f80m *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f128_sqrt_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, uint32_t *lane_flags,
+    anyfpu_env *env);
+
+/* a * b + c, rounded once. */
+anyfpu_status anyfpu_f16_mul_add_batch(size_t count, anyfpu_f16 *result, const anyfpu_f16 *a, const anyfpu_f16 *b,
+    const anyfpu_f16 *c, uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_mul_add_batch(size_t count, anyfpu_bf16 *result, const anyfpu_bf16 *a, const anyfpu_bf16 *b,
+    const anyfpu_bf16 *c, uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f32_mul_add_batch(size_t count, anyfpu_f32 *result, const anyfpu_f32 *a, const anyfpu_f32 *b,
+    const anyfpu_f32 *c, uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f64_mul_add_batch(size_t count, anyfpu_f64 *result, const anyfpu_f64 *a, const anyfpu_f64 *b,
+    const anyfpu_f64 *c, uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80_mul_add_batch(size_t count, anyfpu_f80 *result, const anyfpu_f80 *a, const anyfpu_f80 *b,
+    const anyfpu_f80 *c, uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_mul_add_batch(size_t count, anyfpu_f80m *result, const anyfpu_f80m *a, const anyfpu_f80m *b,
+    const anyfpu_f80m *c, uint32_t *lane_flags, anyfpu_env *env);
+anyfpu_status anyfpu_f128_mul_add_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, const anyfpu_f128 *b,
+    const anyfpu_f128 *c, uint32_t *lane_flags, anyfpu_env *env);
+
+/* ==== ARM FPA: state ========================================================================== */
+
+/* An FPA: eight registers, the FPSR and the FPCR. */
+typedef struct anyfpu_fpa anyfpu_fpa;
+
+/* Whose results to give. */
+typedef uint32_t anyfpu_fpa_model;
+enum {
+    ANYFPU_FPA_MODEL_FPA11 = 0, /* The chip, with ARM's support code. A trap writes no result. */
+    ANYFPU_FPA_MODEL_NWFPE = 1, /* Linux's emulator. A trapped instruction completes. */
+};
+
+/* An FPU as a Linux program finds it: enabled, with AC set and no traps. Null if the model is
+ * unknown or memory has run out. */
+anyfpu_fpa *anyfpu_fpa_new(anyfpu_fpa_model model);
+
+/* Frees an FPU. It does nothing for null, or from one of that FPU's callbacks. */
+void anyfpu_fpa_free(anyfpu_fpa *fpa);
+
+/* The model, which a save state can change. */
+anyfpu_fpa_model anyfpu_fpa_get_model(const anyfpu_fpa *fpa);
+
+/* F0 to F7. A register holds an F32, an F64, or an extended: F80M in the FPA11 and F80 in NWFPE,
+ * whose registers start with no format. Writing the other extended format converts it. */
+anyfpu_number anyfpu_fpa_get_register(const anyfpu_fpa *fpa, uint32_t number);
+anyfpu_status anyfpu_fpa_set_register(anyfpu_fpa *fpa, uint32_t number, anyfpu_number value);
+
+/* An exception, which is also the number of its flag in the FPSR. */
+typedef uint32_t anyfpu_fpa_exception;
+enum {
+    ANYFPU_FPA_INVALID = 0,
+    ANYFPU_FPA_DIVIDE_BY_ZERO = 1,
+    ANYFPU_FPA_OVERFLOW = 2,
+    ANYFPU_FPA_UNDERFLOW = 3,
+    ANYFPU_FPA_INEXACT = 4,
+};
+
+/* The bits of the FPSR and the FPCR. */
+#define ANYFPU_FPA_FPSR_FLAGS 0x1fu
+#define ANYFPU_FPA_FPSR_ND 0x100u             /* Flush denormal results to zero. */
+#define ANYFPU_FPA_FPSR_NE 0x200u             /* Any change of a signalling NaN's format is invalid. */
+#define ANYFPU_FPA_FPSR_SO 0x400u             /* Synchronous operation: no effect. */
+#define ANYFPU_FPA_FPSR_EP 0x800u             /* Expanded packed decimal. */
+#define ANYFPU_FPA_FPSR_AC 0x1000u            /* An unordered comparison sets C too. */
+#define ANYFPU_FPA_FPSR_TRAPS 0x1f0000u       /* The trap enables, 16 bits above their flags. */
+#define ANYFPU_FPA_FPSR_SYSTEM_ID 0xff000000u /* Read only. */
+#define ANYFPU_FPA_FPCR_DA 0x100u             /* Disable: all but WFC and RFC are undefined. */
+#define ANYFPU_FPA_FPCR_AB 0x400u             /* Arithmetic bounce. */
+#define ANYFPU_FPA_FPCR_SB 0x800u             /* Store bounce. */
+
+/* The FPSR and the FPCR. RFC is to get the FPCR and then set it to 0. NWFPE's is always 0. */
+uint32_t anyfpu_fpa_get_fpsr(const anyfpu_fpa *fpa);
+uint32_t anyfpu_fpa_get_fpcr(const anyfpu_fpa *fpa);
+anyfpu_status anyfpu_fpa_set_fpsr(anyfpu_fpa *fpa, uint32_t fpsr);
+anyfpu_status anyfpu_fpa_set_fpcr(anyfpu_fpa *fpa, uint32_t fpcr);
+
+/* The mode of the instructions that encode round-to-nearest. No real FPA can change it. */
+anyfpu_rounding anyfpu_fpa_redirected_rounding(const anyfpu_fpa *fpa);
+anyfpu_status anyfpu_fpa_redirect_rounding(anyfpu_fpa *fpa, anyfpu_rounding rounding);
+
+/* A trapped exception, as its handler needs it. */
+typedef struct anyfpu_fpa_trap {
+    anyfpu_fpa_exception exception; /* The most urgent whose trap is enabled. */
+    anyfpu_number result;           /* What would have been written, if anything. */
+} anyfpu_fpa_trap;
+
+/* Gives the latest trap, once. After that, ANYFPU_EMPTY. */
+anyfpu_status anyfpu_fpa_take_trap(anyfpu_fpa *fpa, anyfpu_fpa_trap *trap);
+
+/* A save state has this many bytes, the same on every host. It holds any trap not yet taken.
+ * Bytes that are refused leave the FPU as it was. */
+#define ANYFPU_FPA_SAVE_SIZE 115
+anyfpu_status anyfpu_fpa_save(const anyfpu_fpa *fpa, uint8_t *buffer, size_t size);
+anyfpu_status anyfpu_fpa_restore(anyfpu_fpa *fpa, const uint8_t *bytes, size_t size);
+
+/* ==== ARM FPA: instruction words ============================================================== */
+
+/* What the FPU asks of the ARM. A callback must return, not longjmp or throw; if it calls its own
+ * FPU, that is refused. Memory callbacks return false for a fault. Their words are in the
+ * host's byte order, and only NWFPE passes on an address that is not aligned. */
+typedef uint32_t (*anyfpu_arm_get_register)(void *context, uint32_t number);
+typedef void (*anyfpu_arm_set_register)(void *context, uint32_t number, uint32_t value);
+typedef void (*anyfpu_arm_set_flags)(void *context, uint32_t nzcv);
+typedef bool (*anyfpu_arm_read_word)(void *context, uint32_t address, uint32_t *word);
+typedef bool (*anyfpu_arm_write_word)(void *context, uint32_t address, uint32_t word);
+typedef bool (*anyfpu_arm_is_privileged)(void *context);
+
+/* The ARM around the FPU. */
+typedef struct anyfpu_fpa_host {
+    void *context;                          /* Passed to each callback. */
+    anyfpu_arm_get_register get_register;   /* R15 is the instruction's address plus 8. */
+    anyfpu_arm_set_register set_register;   /* R0 to R14. */
+    anyfpu_arm_set_flags set_flags;         /* N, Z, C and V are bits 31 to 28. */
+    anyfpu_arm_read_word read_word;
+    anyfpu_arm_write_word write_word;
+    anyfpu_arm_is_privileged is_privileged; /* For WFC and RFC. Null means never. */
+} anyfpu_fpa_host;
+
+/* Runs an instruction whose condition has passed. It gives OK, UNDEFINED, NOT_IMPLEMENTED, TRAP
+ * or FAULT. A fault leaves the FPU and the ARM's registers unchanged, so the instruction can be
+ * run again; earlier words of a store may have been written. */
+anyfpu_status anyfpu_fpa_execute(anyfpu_fpa *fpa, uint32_t word, const anyfpu_fpa_host *host);
+
+/* Writes an instruction as GNU objdump prints it, with a terminator; or gives ANYFPU_UNDEFINED
+ * and an empty text. This size is always enough. */
+#define ANYFPU_FPA_TEXT_SIZE 48
+anyfpu_status anyfpu_fpa_disassemble(anyfpu_fpa_model model, uint32_t word, char *text, size_t size);
+
+/* ==== ARM FPA: one call for each operation ==================================================== */
+
+/* These are for hosts that decode for themselves, and which must then test ANYFPU_FPA_FPCR_DA.
+ * `fd` and `fn` are registers, 0 to 7. `fm` is a register, or 8 to 15 for the constants 0, 1, 2,
+ * 3, 4, 5, 0.5 and 10. An operation of the wrong kind for its function is ANYFPU_UNDEFINED. */
+typedef uint32_t anyfpu_fpa_op;
+enum {
+    ANYFPU_FPA_ADF = 10,
+    ANYFPU_FPA_MUF = 11,
+    ANYFPU_FPA_SUF = 12,
+    ANYFPU_FPA_RSF = 13,
+    ANYFPU_FPA_DVF = 14,
+    ANYFPU_FPA_RDF = 15,
+    ANYFPU_FPA_POW = 16,
+    ANYFPU_FPA_RPW = 17,
+    ANYFPU_FPA_RMF = 18,
+    ANYFPU_FPA_FML = 19,
+    ANYFPU_FPA_FDV = 20,
+    ANYFPU_FPA_FRD = 21,
+    ANYFPU_FPA_POL = 22,
+    ANYFPU_FPA_MVF = 23,
+    ANYFPU_FPA_MNF = 24,
+    ANYFPU_FPA_ABS = 25,
+    ANYFPU_FPA_RND = 26,
+    ANYFPU_FPA_SQT = 27,
+    ANYFPU_FPA_LOG = 28,
+    ANYFPU_FPA_LGN = 29,
+    ANYFPU_FPA_EXP = 30,
+    ANYFPU_FPA_SIN = 31,
+    ANYFPU_FPA_COS = 32,
+    ANYFPU_FPA_TAN = 33,
+    ANYFPU_FPA_ASN = 34,
+    ANYFPU_FPA_ACS = 35,
+    ANYFPU_FPA_ATN = 36,
+    ANYFPU_FPA_URD = 37,
+    ANYFPU_FPA_NRM = 38,
+    ANYFPU_FPA_CMF = 45,
+    ANYFPU_FPA_CNF = 46,
+    ANYFPU_FPA_CMFE = 47,
+    ANYFPU_FPA_CNFE = 48,
+};
+
+/* The precision and range of a result, or a format in memory: one, two or three words. */
+typedef uint32_t anyfpu_fpa_precision;
+enum {
+    ANYFPU_FPA_SINGLE = 0,
+    ANYFPU_FPA_DOUBLE = 1,
+    ANYFPU_FPA_EXTENDED = 2,
+};
+
+/* ADF to POL: fd = fn op fm */
+anyfpu_status anyfpu_fpa_dyadic(anyfpu_fpa *fpa, anyfpu_fpa_op op, uint32_t fd, uint32_t fn, uint32_t fm,
+    anyfpu_fpa_precision precision, anyfpu_rounding rounding);
+
+/* MVF to NRM: fd = op fm */
+anyfpu_status anyfpu_fpa_monadic(anyfpu_fpa *fpa, anyfpu_fpa_op op, uint32_t fd, uint32_t fm,
+    anyfpu_fpa_precision precision, anyfpu_rounding rounding);
+
+/* FLT: fn = integer */
+anyfpu_status anyfpu_fpa_float(anyfpu_fpa *fpa, uint32_t fn, int32_t integer, anyfpu_fpa_precision precision,
+    anyfpu_rounding rounding);
+
+/* FIX. `integer` is written only if the ARM's register would be; NWFPE does so even with a trap. */
+anyfpu_status anyfpu_fpa_fix(anyfpu_fpa *fpa, uint32_t fm, anyfpu_rounding rounding, int32_t *integer);
+
+/* CMF to CNFE. `nzcv` gets the flags in bits 31 to 28, and is written as FIX's integer is. */
+anyfpu_status anyfpu_fpa_compare(anyfpu_fpa *fpa, anyfpu_fpa_op op, uint32_t fn, uint32_t fm, uint32_t *nzcv);
+
+/* LDFS, LDFD or LDFE, given the words from memory, lowest address first. */
+anyfpu_status anyfpu_fpa_load(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_precision precision, const uint32_t *words);
+
+/* STFS, STFD or STFE. `write` gets the words for memory, unless a trap prevents the store. If it
+ * returns false, the result is ANYFPU_FAULT and the FPU is unchanged. `rounding` is what bits 6
+ * and 5 of the instruction would mean in an operation: NWFPE rounds by them. */
+typedef bool (*anyfpu_fpa_write)(void *context, const uint32_t *words, size_t count);
+anyfpu_status anyfpu_fpa_store(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_precision precision, anyfpu_rounding rounding,
+    anyfpu_fpa_write write, void *context);
+
+/* One register of an LFM or an SFM. NWFPE stores nothing for an empty one: ANYFPU_EMPTY. */
+anyfpu_status anyfpu_fpa_load_internal(anyfpu_fpa *fpa, uint32_t fd, const uint32_t words[3]);
+anyfpu_status anyfpu_fpa_store_internal(const anyfpu_fpa *fpa, uint32_t fd, uint32_t words[3]);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

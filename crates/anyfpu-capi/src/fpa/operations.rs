@@ -1,0 +1,147 @@
+//! One call for each operation.
+
+use core::ffi::c_void;
+
+use anyfpu_arm::fpa::{Op, Operand, Precision, Reply, Words};
+
+use super::{Handle, Reader, read, register};
+use crate::env::anyfpu_rounding;
+use crate::interface::{In, Out, Place};
+use crate::status::{Error, Status, anyfpu_status};
+
+/// An operation's place in [`Op::ALL`].
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct anyfpu_fpa_op(u32);
+
+named_in_c!(anyfpu_fpa_op);
+
+impl anyfpu_fpa_op {
+    #[inline(always)]
+    fn get(self) -> Result<Op, Error> {
+        Op::ALL
+            .get(self.0 as usize)
+            .copied()
+            .ok_or(Error::OutOfRange)
+    }
+}
+
+#[inline(always)]
+fn operand(number: u32) -> Result<Operand, Error> {
+    let operand = Operand::new(number);
+    (operand.index() == number as usize)
+        .then_some(operand)
+        .ok_or(Error::OutOfRange)
+}
+
+#[inline(always)]
+fn deliver<T>(reply: Reply<T>, place: Place<T>) -> anyfpu_status {
+    place.set(reply.value);
+    reply.outcome.into()
+}
+
+/// How many words a value takes in memory.
+#[inline(always)]
+const fn word_count(precision: Precision) -> usize {
+    match precision {
+        Precision::Single => 1,
+        Precision::Double => 2,
+        Precision::Extended => 3,
+    }
+}
+
+section! {
+    "ARM FPA: one call for each operation"
+
+    /// These are for hosts that decode for themselves, and which must then test ANYFPU_FPA_FPCR_DA.
+    /// `fd` and `fn` are registers, 0 to 7. `fm` is a register, or 8 to 15 for the constants 0, 1, 2,
+    /// 3, 4, 5, 0.5 and 10. An operation of the wrong kind for its function is ANYFPU_UNDEFINED.
+    verbatim |header| {
+        use anyfpu_arm::fpa::Shape::{Compare, Dyadic, Monadic};
+        let ops = Op::ALL.into_iter().filter(|op| matches!(op.shape(), Dyadic | Monadic | Compare));
+        let ops = ops.map(|op| (format!("FPA_{op}").to_uppercase(), op as i32, String::new()));
+        header.numbered::<anyfpu_fpa_op, u32>(ops.collect());
+    }
+
+    /// The precision and range of a result, or a format in memory: one, two or three words.
+    enum anyfpu_fpa_precision: u32 as Precision {
+        FPA_SINGLE = Precision::Single,
+        FPA_DOUBLE = Precision::Double,
+        FPA_EXTENDED = Precision::Extended,
+    }
+
+    /// ADF to POL: fd = fn op fm
+    fn fpa_dyadic(
+        fpa: Handle, op: anyfpu_fpa_op, fd: u32, r#fn: u32, fm: u32,
+        precision: anyfpu_fpa_precision, rounding: anyfpu_rounding,
+    ) -> anyfpu_status {
+        let (fd, fn_, fm) = (register(fd)?, register(r#fn)?, operand(fm)?);
+        Ok(fpa.fpu()?.dyadic(op.get()?, fd, fn_, fm, precision.get()?, rounding.get()?).into())
+    }
+
+    /// MVF to NRM: fd = op fm
+    fn fpa_monadic(
+        fpa: Handle, op: anyfpu_fpa_op, fd: u32, fm: u32,
+        precision: anyfpu_fpa_precision, rounding: anyfpu_rounding,
+    ) -> anyfpu_status {
+        let (fd, fm) = (register(fd)?, operand(fm)?);
+        Ok(fpa.fpu()?.monadic(op.get()?, fd, fm, precision.get()?, rounding.get()?).into())
+    }
+
+    /// FLT: fn = integer
+    fn fpa_float(
+        fpa: Handle, r#fn: u32, integer: i32, precision: anyfpu_fpa_precision, rounding: anyfpu_rounding,
+    ) -> anyfpu_status {
+        Ok(fpa.fpu()?.float(register(r#fn)?, integer, precision.get()?, rounding.get()?).into())
+    }
+
+    /// FIX. `integer` is written only if the ARM's register would be; NWFPE does so even with a trap.
+    fn fpa_fix(fpa: Handle, fm: u32, rounding: anyfpu_rounding, integer: Out<i32>) -> anyfpu_status {
+        let place = integer.place()?;
+        Ok(deliver(fpa.fpu()?.fix(operand(fm)?, rounding.get()?), place))
+    }
+
+    /// CMF to CNFE. `nzcv` gets the flags in bits 31 to 28, and is written as FIX's integer is.
+    fn fpa_compare(fpa: Handle, op: anyfpu_fpa_op, r#fn: u32, fm: u32, nzcv: Out<u32>) -> anyfpu_status {
+        let place = nzcv.place()?;
+        Ok(deliver(fpa.fpu()?.compare(op.get()?, register(r#fn)?, operand(fm)?), place))
+    }
+
+    /// LDFS, LDFD or LDFE, given the words from memory, lowest address first.
+    fn fpa_load(fpa: Handle, fd: u32, precision: anyfpu_fpa_precision, words: In<u32>) -> anyfpu_status {
+        let (precision, mut all) = (precision.get()?, Words::default());
+        // SAFETY: C passed as many words as the precision has.
+        let given = unsafe { words.array(word_count(precision))?.as_ref() };
+        all.iter_mut().zip(given).for_each(|(word, given)| *word = *given);
+        fpa.fpu()?.load(register(fd)?, precision, all);
+        Ok(anyfpu_status::OK)
+    }
+
+    /// STFS, STFD or STFE. `write` gets the words for memory, unless a trap prevents the store. If it
+    /// returns false, the result is ANYFPU_FAULT and the FPU is unchanged. `rounding` is what bits 6
+    /// and 5 of the instruction would mean in an operation: NWFPE rounds by them.
+    callback anyfpu_fpa_write(context: *mut c_void, words: *const u32, count: usize) -> bool;
+    fn fpa_store(
+        fpa: Handle, fd: u32, precision: anyfpu_fpa_precision, rounding: anyfpu_rounding,
+        write: anyfpu_fpa_write, context: *mut c_void,
+    ) -> anyfpu_status {
+        let (write, precision) = (write.get()?, precision.get()?);
+        let outcome = fpa.fpu()?.store(register(fd)?, precision, rounding.get()?, |words| {
+            // SAFETY: C gave the callback and its context together.
+            unsafe { write(context, words.as_ptr(), word_count(precision)) }.then_some(()).ok_or(())
+        });
+        Ok(outcome.map_or(Status::Fault.into(), Into::into))
+    }
+
+    /// One register of an LFM or an SFM. NWFPE stores nothing for an empty one: ANYFPU_EMPTY.
+    fn fpa_load_internal(fpa: Handle, fd: u32, words: In<Words>) -> anyfpu_status {
+        fpa.fpu()?.load_internal(register(fd)?, words.read()?);
+        Ok(anyfpu_status::OK)
+    }
+    fn fpa_store_internal(fpa: Reader, fd: u32, words: Out<Words>) -> anyfpu_status {
+        let (fd, place) = (register(fd)?, words.place()?);
+        let words = read(fpa, |fpu| fpu.store_internal(fd))?;
+        place.set(words);
+        Ok(words.map_or(Status::Empty, |_| Status::Ok).into())
+    }
+}

@@ -1,0 +1,48 @@
+//! The C interface, `anyfpu.h`. `cargo xtask dist` makes `libanyfpu.a` and `libanyfpu.so` of it.
+//!
+//! Each module holds a `section!`, which defines its items for C and is also the source of that part
+//! of the header. After a change, rewrite the header: `UPDATE_EXPECT=1 cargo test -p anyfpu-capi`.
+//!
+//! Two rules hold throughout. Whatever comes from C has a type in which every bit pattern is valid,
+//! and is checked before use. And since C may have changed the host's floating-point state, nothing
+//! uses `f32`, `f64` or the core's `Path`.
+#![allow(unsafe_code, non_camel_case_types)]
+
+#[macro_use]
+mod interface;
+
+/// The modules, in the order of their sections in the header.
+macro_rules! sections {
+    ($($($module:ident)::+),*) => {
+        #[test]
+        fn the_header_is_current() {
+            let mut header = interface::header::Header::default();
+            $($($module)::+::declare(&mut header);)*
+            expect_test::expect_file!["../include/anyfpu.h"].assert_eq(&header.finish());
+        }
+    };
+}
+
+mod batch;
+mod compare;
+mod convert;
+mod env;
+mod formats;
+mod fpa;
+mod mixed;
+mod scalar;
+mod status;
+
+sections!(
+    status,
+    formats,
+    env,
+    scalar,
+    compare,
+    convert,
+    mixed,
+    batch,
+    fpa,
+    fpa::execute,
+    fpa::operations
+);
