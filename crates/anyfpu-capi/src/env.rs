@@ -17,6 +17,18 @@ pub type EnvPointer<'a> = Option<&'a mut anyfpu_env>;
 /// Ours alone: the core's flags stay far below it.
 const BAD_ARGUMENT: u32 = 1 << 31;
 
+/// The greatest value of an enumeration, which must number its constants as the core does.
+macro_rules! last {
+    ($type:ident) => {{
+        let mut number = 0;
+        while number < $type::VALUES.len() {
+            assert!($type::VALUES[number] as usize == number);
+            number += 1;
+        }
+        $type(number as u8 - 1)
+    }};
+}
+
 /// An environment that reads C's rules where they lie.
 pub type CoreEnv<'a, A = Portable> = Env<&'a Rules, A>;
 
@@ -37,21 +49,10 @@ pub fn run_on<A: Accel, T>(
     operation: impl FnOnce(&mut CoreEnv<A>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let env = env.ok_or(Error::NullPointer)?;
-    let (Some(rules), Ok(rounding), Ok(precision), Some(modes)) = (
-        env.rules.get(),
-        env.rounding.get(),
-        env.precision.get(),
-        Modes::from_bits(env.modes),
-    ) else {
+    let Some(mut core) = env.for_core(accel) else {
         cold_path();
         env.flags |= BAD_ARGUMENT;
         return Err(Error::BadEnv);
-    };
-    let mut core = Env {
-        rounding,
-        precision,
-        modes,
-        ..Env::with_accel(rules, accel)
     };
     let result = operation(&mut core);
     env.flags |= if result.is_ok() {
@@ -63,6 +64,24 @@ pub fn run_on<A: Accel, T>(
 }
 
 impl anyfpu_env {
+    #[inline(always)]
+    fn for_core<A: Accel>(&self, accel: A) -> Option<CoreEnv<'_, A>> {
+        let rules = self.rules.get()?;
+        if self.rounding.0 > const { last!(anyfpu_rounding).0 }
+            || self.precision.0 > const { last!(anyfpu_precision).0 }
+        {
+            // Saying so keeps these as branches, which cost less than merging their results.
+            cold_path();
+            return None;
+        }
+        Some(Env {
+            rounding: self.rounding.get().ok()?,
+            precision: self.precision.get().ok()?,
+            modes: Modes::from_bits(self.modes)?,
+            ..Env::with_accel(rules, accel)
+        })
+    }
+
     /// Whether it is valid, rounds to nearest-even, and has full precision.
     #[inline(always)]
     pub fn rounds_by_default(&self) -> bool {
@@ -114,18 +133,6 @@ macro_rules! limits {
             $(assert!(offset_of!(anyfpu_rules, $field) == offset_of!(Rules, $($place).+));)*
         };
     };
-}
-
-/// The greatest value of an enumeration, which must number its constants as the core does.
-macro_rules! last {
-    ($type:ident) => {{
-        let mut number = 0;
-        while number < $type::VALUES.len() {
-            assert!($type::VALUES[number] as usize == number);
-            number += 1;
-        }
-        $type(number as u8 - 1)
-    }};
 }
 
 limits! {

@@ -26,7 +26,7 @@ macro_rules! statuses {
     ($($type:ident { $($variant:ident $name:ident = $number:literal, $text:literal;)* })*) => {
         $(
             #[derive(Clone, Copy, Debug)]
-            #[repr(i32)]
+            #[repr(i8)]
             pub enum $type {
                 $($variant = $number,)*
             }
