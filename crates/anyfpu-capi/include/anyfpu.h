@@ -27,10 +27,9 @@ typedef int32_t anyfpu_status;
 enum {
     ANYFPU_OK = 0,                      /* done */
     ANYFPU_UNDEFINED = 1,               /* the instruction is undefined */
-    ANYFPU_NOT_IMPLEMENTED = 2,         /* the real FPU has this instruction; the model does not */
-    ANYFPU_TRAP = 3,                    /* an exception's trap is enabled */
-    ANYFPU_FAULT = 4,                   /* a memory callback failed */
-    ANYFPU_EMPTY = 5,                   /* there is nothing to give */
+    ANYFPU_TRAP = 2,                    /* an exception's trap is enabled */
+    ANYFPU_FAULT = 3,                   /* a memory callback failed */
+    ANYFPU_EMPTY = 4,                   /* there is nothing to give */
     ANYFPU_ERROR_NULL_POINTER = -1,     /* a pointer or a callback is null */
     ANYFPU_ERROR_OUT_OF_RANGE = -2,     /* an argument is out of range */
     ANYFPU_ERROR_BAD_ENV = -3,          /* a field of the environment is out of range */
@@ -106,6 +105,7 @@ anyfpu_number anyfpu_f128_number(anyfpu_f128 a);
 #define ANYFPU_FLAGS_IEEE 0x1fu              /* Those five. */
 #define ANYFPU_FLAG_SUBNORMAL_OPERAND 0x20u  /* x86's DE. */
 #define ANYFPU_FLAG_FLUSHED_OPERAND 0x40u    /* ARM's IDC. */
+#define ANYFPU_FLAG_BEYOND_WRAP 0x80u        /* Out of range even when wrapped. */
 #define ANYFPU_FLAG_BAD_ARGUMENT 0x80000000u /* The call was refused. */
 
 /* More bits of anyfpu_env.flags: why an operation was invalid. */
@@ -932,9 +932,9 @@ typedef struct anyfpu_fpa_host {
     anyfpu_arm_is_privileged is_privileged; /* For WFC and RFC. Null means never. */
 } anyfpu_fpa_host;
 
-/* Runs an instruction whose condition has passed. It gives OK, UNDEFINED, NOT_IMPLEMENTED, TRAP
- * or FAULT. A fault leaves the FPU and the ARM's registers unchanged, so the instruction can be
- * run again; earlier words of a store may have been written. */
+/* Runs an instruction whose condition has passed. It gives OK, UNDEFINED, TRAP or FAULT. A fault
+ * leaves the FPU and the ARM's registers unchanged, so the instruction can be run again;
+ * earlier words of a store may have been written. */
 anyfpu_status anyfpu_fpa_execute(anyfpu_fpa *fpa, uint32_t word, const anyfpu_fpa_host *host);
 
 /* Writes an instruction as GNU objdump prints it, with a terminator; or gives ANYFPU_UNDEFINED
@@ -1019,6 +1019,10 @@ anyfpu_status anyfpu_fpa_load(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_precision
 typedef bool (*anyfpu_fpa_write)(void *context, const uint32_t *words, size_t count);
 anyfpu_status anyfpu_fpa_store(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_precision precision, anyfpu_rounding rounding,
     anyfpu_fpa_write write, void *context);
+
+/* LDFP and STFP, in the same way. They transfer three words, or four if ANYFPU_FPA_FPSR_EP is set. */
+anyfpu_status anyfpu_fpa_load_packed(anyfpu_fpa *fpa, uint32_t fd, const uint32_t *words);
+anyfpu_status anyfpu_fpa_store_packed(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_write write, void *context);
 
 /* One register of an LFM or an SFM. NWFPE stores nothing for an empty one: ANYFPU_EMPTY. */
 anyfpu_status anyfpu_fpa_load_internal(anyfpu_fpa *fpa, uint32_t fd, const uint32_t words[3]);

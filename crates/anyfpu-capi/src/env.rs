@@ -210,6 +210,8 @@ section! {
         FLAG_SUBNORMAL_OPERAND = Flags::SUBNORMAL_OPERAND.bits(),
         /// ARM's IDC.
         FLAG_FLUSHED_OPERAND = Flags::FLUSHED_OPERAND.bits(),
+        /// Out of range even when wrapped.
+        FLAG_BEYOND_WRAP = Flags::BEYOND_WRAP.bits(),
         /// The call was refused.
         FLAG_BAD_ARGUMENT = BAD_ARGUMENT,
     }

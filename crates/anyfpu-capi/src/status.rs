@@ -40,10 +40,9 @@ statuses! {
     Status {
         Ok OK = 0, c"done";
         Undefined UNDEFINED = 1, c"the instruction is undefined";
-        NotImplemented NOT_IMPLEMENTED = 2, c"the real FPU has this instruction; the model does not";
-        Trap TRAP = 3, c"an exception's trap is enabled";
-        Fault FAULT = 4, c"a memory callback failed";
-        Empty EMPTY = 5, c"there is nothing to give";
+        Trap TRAP = 2, c"an exception's trap is enabled";
+        Fault FAULT = 3, c"a memory callback failed";
+        Empty EMPTY = 4, c"there is nothing to give";
     }
     Error {
         NullPointer ERROR_NULL_POINTER = -1, c"a pointer or a callback is null";

@@ -132,9 +132,9 @@ section! {
         is_privileged: anyfpu_arm_is_privileged,
     }
 
-    /// Runs an instruction whose condition has passed. It gives OK, UNDEFINED, NOT_IMPLEMENTED, TRAP
-    /// or FAULT. A fault leaves the FPU and the ARM's registers unchanged, so the instruction can be
-    /// run again; earlier words of a store may have been written.
+    /// Runs an instruction whose condition has passed. It gives OK, UNDEFINED, TRAP or FAULT. A fault
+    /// leaves the FPU and the ARM's registers unchanged, so the instruction can be run again;
+    /// earlier words of a store may have been written.
     fn fpa_execute(fpa: Handle, word: u32, host: In<anyfpu_fpa_host>) -> anyfpu_status {
         let (mut arm, mut unit) = (Arm::new(host.read()?)?, fpa.unit()?);
         let Some(instruction) = unit.decoder.decode(word) else {

@@ -81,7 +81,6 @@ impl From<Outcome> for anyfpu_status {
         Self::from(match outcome {
             Outcome::Done => Status::Ok,
             Outcome::Undefined => Status::Undefined,
-            Outcome::NotImplemented(_) => Status::NotImplemented,
             Outcome::Trap(_) => Status::Trap,
         })
     }

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use anyfpu_arm::fpa::{Op, Operand, Precision, Reply, Words};
+use anyfpu_arm::fpa::{Op, Operand, Packed, Precision, Reply, Words};
 
 use super::{Handle, Reader, read, register};
 use crate::env::anyfpu_rounding;
@@ -38,6 +38,19 @@ fn operand(number: u32) -> Result<Operand, Error> {
 fn deliver<T>(reply: Reply<T>, place: Place<T>) -> anyfpu_status {
     place.set(reply.value);
     reply.outcome.into()
+}
+
+/// Gives a store's words to C. An error is a memory fault.
+#[inline(always)]
+fn send(
+    write: unsafe extern "C" fn(*mut c_void, *const u32, usize) -> bool,
+    context: *mut c_void,
+    words: &[u32],
+) -> Result<(), ()> {
+    // SAFETY: C gave the callback and its context together.
+    unsafe { write(context, words.as_ptr(), words.len()) }
+        .then_some(())
+        .ok_or(())
 }
 
 /// How many words a value takes in memory.
@@ -127,8 +140,25 @@ section! {
     ) -> anyfpu_status {
         let (write, precision) = (write.get()?, precision.get()?);
         let outcome = fpa.fpu()?.store(register(fd)?, precision, rounding.get()?, |words| {
-            // SAFETY: C gave the callback and its context together.
-            unsafe { write(context, words.as_ptr(), word_count(precision)) }.then_some(()).ok_or(())
+            send(write, context, &words[..word_count(precision)])
+        });
+        Ok(outcome.map_or(Status::Fault.into(), Into::into))
+    }
+
+    /// LDFP and STFP, in the same way. They transfer three words, or four if ANYFPU_FPA_FPSR_EP is set.
+    fn fpa_load_packed(fpa: Handle, fd: u32, words: In<u32>) -> anyfpu_status {
+        let mut fpu = fpa.fpu()?;
+        let packed = match fpu.packs_expanded() {
+            true => Packed::Expanded(words.read_array()?),
+            false => Packed::Normal(words.read_array()?),
+        };
+        Ok(fpu.load_packed(register(fd)?, packed).into())
+    }
+    fn fpa_store_packed(fpa: Handle, fd: u32, write: anyfpu_fpa_write, context: *mut c_void) -> anyfpu_status {
+        let write = write.get()?;
+        let outcome = fpa.fpu()?.store_packed(register(fd)?, |packed| match packed {
+            Packed::Normal(words) => send(write, context, &words),
+            Packed::Expanded(words) => send(write, context, &words),
         });
         Ok(outcome.map_or(Status::Fault.into(), Into::into))
     }

@@ -73,6 +73,14 @@ impl<T: Copy> In<T> {
     }
 }
 
+impl In<u32> {
+    /// A copy of the `N` words that start here.
+    #[inline(always)]
+    pub fn read_array<const N: usize>(self) -> Result<[u32; N], Error> {
+        In(self.0.map(NonNull::cast)).read()
+    }
+}
+
 impl<T: Copy> Out<T> {
     /// Refuses null now, so that a result can be written after the FPU has changed.
     #[inline(always)]

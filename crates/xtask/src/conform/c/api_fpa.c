@@ -63,6 +63,8 @@ static anyfpu_status call(anyfpu_fpa *fpu, uint32_t word, struct arm *arm) {
     anyfpu_rounding mode = modes[word >> 5 & 3];
     switch (word & 0x0F000F10) {
     case 0x0D000100:
+        if (length == 3)
+            return code & 1 ? anyfpu_fpa_load_packed(fpu, fd, arm->ram) : anyfpu_fpa_store_packed(fpu, fd, write_words, arm);
         return code & 1 ? anyfpu_fpa_load(fpu, fd, length, arm->ram) : anyfpu_fpa_store(fpu, fd, length, mode, write_words, arm);
     case 0x0E000100:
         return word & 0x8000 ? anyfpu_fpa_monadic(fpu, ANYFPU_FPA_MVF + code, fd, fm, precision, mode)
@@ -75,12 +77,12 @@ static anyfpu_status call(anyfpu_fpa *fpu, uint32_t word, struct arm *arm) {
 }
 
 static uint32_t random_instruction(void) {
-    static const uint32_t precisions[] = {0, 0x80, 0x80, 0x80000}, lengths[] = {0, 0x8000, 0x8000, 0x400000};
+    static const uint32_t precisions[] = {0, 0x80, 0x80, 0x80000}, lengths[] = {0, 0x8000, 0x8000, 0x400000, 0x408000};
     uint32_t fd = random_below(8) << 12, fn = random_below(8) << 16, fm = random_below(16);
     uint32_t mode = random_below(2) ? 0 : random_below(4) << 5, rounded = precisions[random_below(4)] | mode;
     switch (random_below(10)) {
-    case 0: return 0xED800100 | lengths[random_below(4)] | fd;
-    case 1: case 2: case 3: return 0xED900100 | lengths[random_below(4)] | fd;
+    case 0: return 0xED800100 | lengths[random_below(5)] | fd;
+    case 1: case 2: case 3: return 0xED900100 | lengths[random_below(5)] | fd;
     case 4: case 5: return 0xEE000100 | random_below(13) << 20 | fn | fd | fm | rounded;
     case 6: return 0xEE008100 | random_below(random_below(2) ? 5 : 16) << 20 | fd | fm | rounded;
     case 7: return 0xEE001110 | fn | rounded;
@@ -95,7 +97,7 @@ static void streams_agree(anyfpu_fpa_model model) {
     struct arm a = {{0}, 0, {0}, 0, 0};
     unsigned seen = 0;
     for (int i = 0; i < 100000; i++) {
-        for (int n = 0; n < 3; n++) a.ram[n] = random_word();
+        for (int n = 0; n < 4; n++) a.ram[n] = random_word();
         a.r[1] = random_word() >> random_below(32);
         uint32_t fpsr = random_below(8) ? 0 : random_below(UINT32_MAX), word = random_instruction();
         anyfpu_fpa_set_fpsr(plain, fpsr), anyfpu_fpa_set_fpsr(executed, fpsr), anyfpu_fpa_set_fpsr(called, fpsr);
@@ -113,7 +115,7 @@ static void streams_agree(anyfpu_fpa_model model) {
         seen |= 1u << status;
     }
     assert(seen & 1 << ANYFPU_OK && seen & 1 << ANYFPU_TRAP);
-    assert(seen & 1 << (model == ANYFPU_FPA_MODEL_NWFPE ? ANYFPU_UNDEFINED : ANYFPU_NOT_IMPLEMENTED));
+    assert(!(seen & 1 << ANYFPU_UNDEFINED) == (model == ANYFPU_FPA_MODEL_FPA11));
     anyfpu_fpa_free(plain), anyfpu_fpa_free(executed), anyfpu_fpa_free(called);
 }
 
