@@ -3,7 +3,7 @@
 
 use core::marker::PhantomData;
 
-use super::native::Nearest;
+use super::native::{Nearest, declined};
 use super::round::increment;
 use super::simd::Vector32;
 use super::sweep::{Answer, Kernel, Plan};
@@ -64,18 +64,22 @@ impl<V: Vector32, F: Float> Kernel for Half<V, F> {
     fn compute<const CAREFUL: bool>(op: Op, [a, b, c]: [V; 3], plan: Plan) -> Answer<V, V> {
         let ((a, a_fits), (b, b_fits), (c, c_fits)) =
             (Self::to_single(a), Self::to_single(b), Self::to_single(c));
+        let operands = [a, b, c];
         // With over twice the precision, only a fused result suffers from rounding to nearest twice.
-        let single = if CAREFUL || op == Op::MulAdd {
-            Nearest::of::<true>(op, [a, b, c], plan)
+        let (value, nearest, sticky) = if CAREFUL || op == Op::MulAdd {
+            let nearest = Nearest::of::<true>(op, operands, plan.rounding);
+            let (value, exact) = nearest.truncated();
+            (value, nearest.value, V::bit(!exact))
         } else {
-            Nearest::of::<false>(op, [a, b, c], plan)
+            let nearest = Nearest::of::<false>(op, operands, plan.rounding).value;
+            (nearest, nearest, V::splat(0))
         };
-        let Answer {
-            value,
-            exact,
-            declined,
-        } = single.truncated();
-        let magnitude = value.and(V::TOP - 1) | V::bit(!exact);
+        let mut fits = a_fits & b_fits & c_fits;
+        // A narrower range lies well inside a single's windows.
+        if F::MAX_EXP == F32::MAX_EXP {
+            fits = fits & !declined::<true, V>(op, operands, nearest, plan);
+        }
+        let magnitude = value.and(V::TOP - 1) | sticky;
         let is_zero = magnitude.is_zero();
         let kept = (magnitude - V::splat(Self::REBIAS))
             .unless(is_zero)
@@ -91,7 +95,7 @@ impl<V: Vector32, F: Float> Kernel for Half<V, F> {
         Answer {
             value: rounded | value.right(16).and(Self::SIGN),
             exact: rest.is_zero(),
-            declined: declined | !(a_fits & b_fits & c_fits & (in_range | is_zero)),
+            declined: !(fits & (in_range | is_zero)),
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Single and double precision, by the method and within the windows of the scalar fast paths:
-//! the nearest result, and the side that the exact one lies on.
+//! Single and double precision, by the method of the scalar fast paths: the nearest result, and the
+//! side that the exact one lies on.
 
 use core::marker::PhantomData;
 
@@ -16,102 +16,106 @@ fn is_in<V: Vector>(x: V, band: Band<V::Float>) -> V::Mask {
     (x + x).is_within(band.start.into() as u64, band.length.into() as u64)
 }
 
-/// The host's results.
-pub struct Nearest<V: Vector> {
-    value: V,
-    /// Zero but for its sign where the value is exact; else negative where the value is too great.
-    error: V,
-    declined: V::Mask,
-}
-
-impl<V: Vector> Nearest<V> {
-    /// The arithmetic for `error` is done only if `CAREFUL`.
-    #[inline(always)]
-    pub fn of<const CAREFUL: bool>(op: Op, [a, b, c]: [V; 3], plan: Plan) -> Self {
-        let (unit, max_exp) = (V::UNIT, <V::Float as Native>::Format::MAX_EXP);
-        let (top, mut error) = (V::splat(V::TOP), V::splat(0));
-        let (least_term, least_factor) = (least_term::<V::Float>(), least_factor::<V::Float>());
-        // The signs of the terms, for an operation that has terms.
-        let mut terms = None;
-        let (mut value, declined);
-        match op {
-            Op::Add | Op::Sub => {
-                let b = if op == Op::Sub { b ^ top } else { b };
-                (value, terms) = (unit.add(a, b), Some((a, b)));
-                declined = if plan.takes_tiny_terms {
-                    top.is_zero()
+/// The lanes in which an operand, a step or the `result` could be tiny, infinite or a NaN. Unless
+/// `CAREFUL`, the steps that find the error do not count.
+#[inline(always)]
+pub fn declined<const CAREFUL: bool, V: Vector>(
+    op: Op,
+    [a, b, c]: [V; 3],
+    result: V,
+    plan: Plan,
+) -> V::Mask {
+    let (min_exp, max_exp) = (
+        <V::Float as Native>::Format::MIN_EXP,
+        <V::Float as Native>::Format::MAX_EXP,
+    );
+    let tiny_term = Band::tiny(least_term::<V::Float>());
+    let least_factor = least_factor::<V::Float>();
+    let tiny_factor = Band::tiny(least_factor);
+    // This catches infinite and NaN operands too.
+    let is_huge = is_in(result, Band::huge(max_exp));
+    is_huge
+        | match op {
+            Op::Add | Op::Sub if plan.takes_tiny_terms => is_huge,
+            Op::Add | Op::Sub => is_in(a, tiny_term) | is_in(b, tiny_term),
+            Op::Sqrt => is_in(a, tiny_term),
+            // A single's window for factors is narrow enough to repay a longer look.
+            _ if !CAREFUL && V::BITS == 32 => {
+                let subnormal = Band::tiny(min_exp);
+                let least = power::<V::Float>(min_exp + 1).into() as u64;
+                let underflows =
+                    (result + result).is_within(0, least) & !(a + a).is_zero() & !(b + b).is_zero();
+                let declined = is_in(a, subnormal) | is_in(b, subnormal);
+                if op == Op::MulAdd {
+                    // An addend that is not tiny leaves a normal number, or exactly zero.
+                    declined | is_in(c, tiny_term) | underflows & (c + c).is_zero()
                 } else {
-                    is_in(a, Band::tiny(least_term)) | is_in(b, Band::tiny(least_term))
-                };
-                if CAREFUL {
-                    let [first, second] = sum_remainders(unit, a, b, value);
-                    error = first | second;
+                    declined | underflows
                 }
             }
-            Op::Mul => {
-                value = unit.mul(a, b);
-                declined = is_in(a, Band::tiny(least_factor)) | is_in(b, Band::tiny(least_factor));
-                if CAREFUL {
-                    error = unit.sub_product(value, a, b) ^ top;
-                }
-            }
+            Op::Mul => is_in(a, tiny_factor) | is_in(b, tiny_factor),
             Op::Div => {
                 let extreme = Band::between(
                     power::<V::Float>(max_exp / 2),
                     power::<V::Float>(least_factor),
                 );
-                value = unit.div(a, b);
-                declined = is_in(a, Band::tiny(least_factor)) | is_in(b, extreme);
-                if CAREFUL {
-                    error = unit.sub_product(a, value, b) ^ b & top;
-                }
-            }
-            Op::Sqrt => {
-                value = unit.sqrt(a);
-                declined = is_in(a, Band::tiny(least_term));
-                if CAREFUL {
-                    error = unit.sub_product(a, value, value);
-                }
+                is_in(a, tiny_factor) | is_in(b, extreme)
             }
             Op::MulAdd => {
-                (value, terms) = (unit.mul_add(a, b, c), Some((a ^ b, c)));
-                declined = is_in(a, Band::tiny(least_factor))
-                    | is_in(b, Band::tiny(least_factor))
-                    | is_in(c, Band::tiny(least_term))
-                    | is_in(c, Band::huge(max_exp - 1));
-                if CAREFUL {
-                    error = fused_remainder(unit, a, b, c, value);
-                }
+                is_in(a, tiny_factor)
+                    | is_in(b, tiny_factor)
+                    | is_in(c, tiny_term)
+                    | is_in(c, Band::huge(max_exp - 1))
             }
         }
-        // This catches infinite and NaN operands too.
-        let declined = declined | is_in(value, Band::huge(max_exp));
+}
+
+/// The host's results.
+pub struct Nearest<V> {
+    pub value: V,
+    /// Zero but for its sign where the value is exact; else negative where the value is too great.
+    error: V,
+}
+
+impl<V: Vector> Nearest<V> {
+    /// Unless `CAREFUL`, every value passes for exact.
+    #[inline(always)]
+    pub fn of<const CAREFUL: bool>(op: Op, [a, b, c]: [V; 3], rounding: Rounding) -> Self {
+        let (unit, top) = (V::UNIT, V::splat(V::TOP));
+        let b = if op == Op::Sub { b ^ top } else { b };
+        // With the signs of the terms, for an operation that has terms.
+        let (mut value, terms) = match op {
+            Op::Add | Op::Sub => (unit.add(a, b), Some((a, b))),
+            Op::Mul => (unit.mul(a, b), None),
+            Op::Div => (unit.div(a, b), None),
+            Op::Sqrt => (unit.sqrt(a), None),
+            Op::MulAdd => (unit.mul_add(a, b, c), Some((a ^ b, c))),
+        };
+        let error = match op {
+            _ if !CAREFUL => V::splat(0),
+            Op::Add | Op::Sub => {
+                let [first, second] = sum_remainders(unit, a, b, value);
+                first | second
+            }
+            Op::Mul => unit.sub_product(value, a, b) ^ top,
+            Op::Div => unit.sub_product(a, value, b) ^ b & top,
+            Op::Sqrt => unit.sub_product(a, value, value),
+            Op::MulAdd => fused_remainder(unit, a, b, c, value),
+        };
         if let Some((first, second)) = terms
-            && plan.rounding == Rounding::TowardNegative
+            && rounding == Rounding::TowardNegative
         {
-            value = V::select(
-                value.is_zero(),
-                zero_sum(plan.rounding, first, second),
-                value,
-            );
+            value = V::select(value.is_zero(), zero_sum(rounding, first, second), value);
         }
-        Self {
-            value,
-            error,
-            declined,
-        }
+        Self { value, error }
     }
 
-    /// The results, rounded toward zero.
+    /// The results, rounded toward zero, and which are exact.
     #[inline(always)]
-    pub fn truncated(&self) -> Answer<V, V> {
+    pub fn truncated(&self) -> (V, V::Mask) {
         let exact = (self.error + self.error).is_zero();
         let is_too_large = (self.error ^ self.value).right(V::BITS - 1).unless(exact);
-        Answer {
-            value: self.value - is_too_large,
-            exact,
-            declined: self.declined,
-        }
+        (self.value - is_too_large, exact)
     }
 }
 
@@ -141,12 +145,9 @@ impl<V: Vector> Kernel for Whole<V> {
 
     #[inline(always)]
     fn compute<const CAREFUL: bool>(op: Op, operands: [V; 3], plan: Plan) -> Answer<V, V> {
-        let nearest = Nearest::of::<CAREFUL>(op, operands, plan);
-        let Answer {
-            value,
-            exact,
-            declined,
-        } = nearest.truncated();
+        let nearest = Nearest::of::<CAREFUL>(op, operands, plan.rounding);
+        let declined = declined::<CAREFUL, V>(op, operands, nearest.value, plan);
+        let (value, exact) = nearest.truncated();
         let value = if plan.rounding == Rounding::NearestEven {
             nearest.value
         } else {
