@@ -23,4 +23,5 @@ pub use anyfpu_math::{self as math, Elementary};
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/core.md")]
+#[doc = include_str!("../../../docs/batches.md")]
 struct Manual;
