@@ -212,3 +212,16 @@ fn file_in(sh: &Shell, folder: &str, wanted: impl Fn(&str) -> bool) -> Result<Pa
         .find(|path| (path.file_name()).is_some_and(|name| wanted(&name.to_string_lossy())))
         .context("the source package has no upstream archive")
 }
+
+/// The folder of the public test data `name`, which is kept beside the project.
+pub fn vectors(name: &str) -> Result<PathBuf> {
+    let folder = crate::workspace::root()
+        .join("../shared/vectors")
+        .join(name);
+    anyhow::ensure!(
+        folder.is_dir(),
+        "the test data {} is missing",
+        folder.display()
+    );
+    Ok(folder)
+}

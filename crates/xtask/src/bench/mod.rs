@@ -2,6 +2,7 @@
 
 mod batch;
 mod core;
+mod decimal;
 mod fpa;
 mod run;
 mod softfloat;
@@ -15,6 +16,7 @@ pub type Run = fn(&xshell::Shell) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "core", about: "arithmetic beside Berkeley SoftFloat and others", run: core::run },
+    Suite { name: "decimal", about: "parsing and printing beside glibc and Rust", run: decimal::run },
     Suite { name: "softfloat", about: "the drop-in beside Berkeley SoftFloat, called from C", run: softfloat::run },
     Suite { name: "batch", about: "batches beside loops over Berkeley SoftFloat and our scalar code", run: batch::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },

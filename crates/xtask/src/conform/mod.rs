@@ -1,6 +1,7 @@
 //! `cargo xtask conform`: one module for each outside reference.
 
 mod c;
+mod decimal;
 mod emulated;
 mod fpa;
 mod hosts;
@@ -22,6 +23,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "hosts", about: "One seeded stream of operations here, on AArch64, 32-bit ARM and WebAssembly", run: hosts::same_bits },
     Suite { name: "bare-metal", about: "The no_std crates build for a Cortex-M0", run: hosts::bare_metal },
     Suite { name: "c-api", about: "The C API and its example, from C and C++, against Berkeley SoftFloat", run: c::api::run },
+    Suite { name: "decimal-vectors", about: "Parsing and round trips against public test data", run: decimal::vectors::run },
+    Suite { name: "decimal-glibc", about: "Parsing and printing against glibc, in four modes", run: decimal::glibc::run },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
