@@ -2,6 +2,9 @@
 
 const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
 
+/// One more than eight digits can be.
+const EIGHT: u64 = 100_000_000;
+
 /// The most digits that always fit a `u128`.
 pub const U128_DIGITS: usize = 38;
 
@@ -19,15 +22,32 @@ pub static TENS: [u128; U128_DIGITS + 1] = {
 /// The eight bytes from `at`, the first lowest, with zeros past the end of `text`.
 #[inline(always)]
 fn load(text: &[u8], at: usize) -> u64 {
-    let rest = &text[at..];
-    if let Some(bytes) = rest.first_chunk() {
-        u64::from_le_bytes(*bytes)
-    } else if let Some(bytes) = text.last_chunk() {
-        u64::from_le_bytes(*bytes) >> 8 >> (56 - 8 * rest.len())
+    let len = text.len();
+    let (word, from) = if let Some(last) = len.checked_sub(8) {
+        let from = at.min(last);
+        (
+            text[from..]
+                .first_chunk()
+                .map_or(0, |bytes| u64::from_le_bytes(*bytes)),
+            from,
+        )
+    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        let [first, last] = [first, last].map(|bytes| u64::from(u32::from_le_bytes(*bytes)));
+        (first | last << (8 * (len - 4)), 0)
+    } else if len > 0 {
+        let byte = |index: usize| u64::from(text[index]) << (8 * index);
+        (byte(0) | byte(len / 2) | byte(len - 1), 0)
     } else {
-        let push = |word, &byte| word << 8 | u64::from(byte);
-        rest.iter().rev().fold(0, push)
-    }
+        (0, 0)
+    };
+    word.unbounded_shr(8 * (at - from) as u32)
+}
+
+/// The top bit of each byte of `lanes` that is over 9.
+#[inline(always)]
+fn non_digits(lanes: u64) -> u64 {
+    // A carry spoils a lane only after one that is over 127.
+    (lanes.wrapping_add(0x7676_7676_7676_7676) | lanes) & 0x8080_8080_8080_8080
 }
 
 /// The number whose digits are the bytes of `lanes`, the leading one lowest.
@@ -38,23 +58,72 @@ fn join_lanes(lanes: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
+/// The number in the first `count` of `lanes`.
+#[inline(always)]
+fn join_first(lanes: u64, count: usize) -> u64 {
+    join_lanes(lanes.unbounded_shl(64 - 8 * count as u32))
+}
+
 /// Appends the run of digits at `at` to `value`, modulo 2^128, and gives the end of the run.
 #[inline(always)]
 pub fn read_run(text: &[u8], mut at: usize, value: &mut u128) -> usize {
     loop {
         let lanes = load(text, at) ^ ZEROS;
-        // A lane over 9 gets its top bit set. Carries spoil only the lanes after the first such.
-        let others = (lanes.wrapping_add(0x7676_7676_7676_7676) | lanes) & 0x8080_8080_8080_8080;
-        if others == 0 {
-            *value = append(*value, 100_000_000, join_lanes(lanes));
-            at += 8;
-        } else {
+        let others = non_digits(lanes);
+        if others != 0 {
             let count = others.trailing_zeros() as usize / 8;
-            let last = join_lanes(lanes << 8 << (56 - 8 * count));
-            *value = append(*value, TENS[count] as u64, last);
+            *value = append(*value, TENS[count] as u64, join_first(lanes, count));
             return at + count;
         }
+        *value = append(*value, EIGHT, join_lanes(lanes));
+        at += 8;
     }
+}
+
+/// Digits, perhaps with a point among them.
+pub struct Numeral {
+    /// The digits as an integer, modulo 2^128.
+    pub value: u128,
+    /// The place of the point, or else `end`.
+    pub point: usize,
+    pub end: usize,
+}
+
+/// The numeral at `start`, which may be empty.
+#[inline(always)]
+pub fn read_numeral(text: &[u8], start: usize) -> Numeral {
+    // A point in the first word is taken out with no branch: the digits before it move up a lane.
+    let lanes = load(text, start) ^ ZEROS;
+    let others = non_digits(lanes);
+    let through_first = others ^ others.wrapping_sub(1);
+    let whole = others.trailing_zeros() as usize / 8;
+    let has_point = lanes.unbounded_shr(8 * whole as u32) as u8 == b'.' ^ b'0';
+    let moved = through_first & u64::from(has_point).wrapping_neg();
+    let (lanes, others) = (lanes << 8 & moved | lanes & !moved, others & !moved);
+    if others != 0 {
+        let count = others.trailing_zeros() as usize / 8;
+        return Numeral {
+            value: join_first(lanes, count).into(),
+            point: start + whole,
+            end: start + count,
+        };
+    }
+
+    let mut value = join_lanes(lanes).into();
+    let (mut point, mut end) = (start + whole, start + 8);
+    if !has_point {
+        point = read_run(text, end, &mut value);
+        if text.get(point) != Some(&b'.') {
+            return Numeral {
+                value,
+                point,
+                end: point,
+            };
+        }
+        end = point + 1;
+    }
+    end = read_run(text, end, &mut value);
+    Numeral { value, point, end }
 }
 
 #[inline(always)]
@@ -73,43 +142,73 @@ fn eight_digits(n: u64) -> [u8; 8] {
     (tens | (pairs - 10 * tens) << 8 | ZEROS).to_le_bytes()
 }
 
-/// The digits of `n`, with leading zeros.
+/// Writes the digits of `n` at the end of `field`, which is full of `0`.
 #[inline(always)]
-pub fn padded(n: u128) -> [u8; 40] {
-    const EIGHT: u64 = 100_000_000;
+pub fn write(n: u128, field: &mut [u8; 40]) {
     const SIXTEEN: u64 = EIGHT * EIGHT;
-    let mut digits = [[b'0'; 8]; 5];
-    let split = |n: u128| (n / u128::from(SIXTEEN), (n % u128::from(SIXTEEN)) as u64);
     // 10^16 is 2^16 * 5^16, so one word's division serves up to 2^80.
-    let (high, low) = match u64::try_from(n >> 16) {
-        Ok(shifted) => {
-            let high = shifted / (SIXTEEN >> 16);
-            let low = (n as u64).wrapping_sub(high.wrapping_mul(SIXTEEN));
-            (high.into(), low)
-        }
-        Err(_) => split(n),
+    let split = |n: u128| {
+        let high = match u64::try_from(n >> 16) {
+            Ok(shifted) => (shifted / (SIXTEEN >> 16)).into(),
+            Err(_) => n / u128::from(SIXTEEN),
+        };
+        (
+            high,
+            (n as u64).wrapping_sub((high as u64).wrapping_mul(SIXTEEN)),
+        )
     };
-    digits[4] = eight_digits(low % EIGHT);
-    digits[3] = eight_digits(low / EIGHT);
+    let (words, _) = field.as_chunks_mut();
+    if n < EIGHT.into() {
+        words[4] = eight_digits(n as u64);
+        return;
+    }
+    let (high, low) = split(n);
+    words[4] = eight_digits(low % EIGHT);
+    words[3] = eight_digits(low / EIGHT);
     if high < EIGHT.into() {
-        digits[2] = eight_digits(high as u64);
+        words[2] = eight_digits(high as u64);
     } else {
         let (top, middle) = split(high);
-        digits[2] = eight_digits(middle % EIGHT);
-        digits[1] = eight_digits(middle / EIGHT);
-        digits[0] = eight_digits(top as u64);
+        words[2] = eight_digits(middle % EIGHT);
+        words[1] = eight_digits(middle / EIGHT);
+        words[0] = eight_digits(top as u64);
     }
-    let mut flat = [0; 40];
-    flat.copy_from_slice(digits.as_flattened());
-    flat
 }
 
-/// How many digits `n` has. Zero has none.
+/// The digits of `n`, which is below 10^16, with the first in the lowest byte; and their count.
 #[inline(always)]
-pub fn count(n: u128) -> usize {
+pub fn leftmost(n: u64) -> (u128, usize) {
+    let word = |n| u64::from_le_bytes(eight_digits(n));
+    let trimmed = |n| {
+        let word = word(n);
+        let zeros = (word ^ ZEROS | 1 << 56).trailing_zeros() / 8;
+        (u128::from(word >> (8 * zeros)), 8 - zeros as usize)
+    };
+    if n < EIGHT {
+        return trimmed(n);
+    }
+    let (high, len) = trimmed(n / EIGHT);
+    (high | u128::from(word(n % EIGHT)) << (8 * len), len + 8)
+}
+
+/// Lends `user` the last `len` digits of `n`.
+#[inline]
+pub fn with_digits<T>(n: u128, len: u32, user: impl FnOnce(&[u8]) -> T) -> T {
+    let mut field = [b'0'; 40];
+    write(n, &mut field);
+    user(&field[40 - len as usize..])
+}
+
+/// How many digits `n` has. Zero has one.
+#[inline(always)]
+pub fn count(n: u128) -> u32 {
+    let bits = match u64::try_from(n) {
+        Ok(n) => (n | 1).ilog2(),
+        Err(_) => 64 + ((n >> 64) as u64 | 1).ilog2(),
+    };
     // 1233 / 4096 is just under log10(2).
-    let least = ((128 - n.leading_zeros() as usize) * 1233) >> 12;
-    least + usize::from(n >= TENS[least])
+    let least = ((bits + 1) * 1233) >> 12;
+    least + u32::from(n | 1 >= TENS[least as usize])
 }
 
 /// `digits` without the zeros, and any point, at its end.

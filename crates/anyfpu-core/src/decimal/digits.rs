@@ -1,9 +1,9 @@
 //! Numbers as digits and an exponent.
 
-use super::ascii;
+use super::ascii::{self, TENS, U128_DIGITS};
 use super::expansion::Binary;
 use super::text::Special;
-use super::to_decimal::{self, Decimal, Direction};
+use super::to_decimal::{self, Decimal, Direction, Source};
 use crate::format::{self, Shape};
 use crate::value::{Kind, Value};
 use crate::{Accel, Class, Env, Flags, Float, Rounding, RuleSet};
@@ -34,7 +34,7 @@ pub fn to_digits<F: Float>(
     env: &mut Env<impl RuleSet, impl Accel>,
 ) -> Digits {
     let digits = Digits::new(format::unpack(x, env), F::SHAPE, length, env.rounding);
-    env.flags |= Flags::INEXACT.when(digits.inexact);
+    env.flags |= Flags::INEXACT.when(digits.decimal.inexact);
     digits
 }
 
@@ -59,28 +59,11 @@ pub fn to_digits<F: Float>(
 #[derive(Clone, Copy, Debug)]
 pub struct Digits {
     pub(super) negative: bool,
-    inexact: bool,
-    exponent: i32,
+    /// Has no digits if the number is `special`.
+    pub(super) decimal: Decimal,
+    /// Any beyond those of `decimal` are zeros.
     count: u32,
-    pub(super) body: Body,
-}
-
-/// The digits before any trailing zeros that only [`Digits::count`] tells of.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Body {
-    /// The digits from `start` to `end` of `padded`.
-    Short {
-        padded: [u8; 40],
-        start: u8,
-        end: u8,
-    },
-    /// See [`Decimal::Long`].
-    Long {
-        exact: Binary,
-        len: u32,
-        round_up: bool,
-    },
-    Special(Special),
+    pub(super) special: Option<Special>,
 }
 
 impl Digits {
@@ -91,92 +74,53 @@ impl Digits {
         rounding: Rounding,
     ) -> Self {
         let negative = value.sign;
-        if let Some(special) = Special::of(value, shape) {
-            return Self {
-                negative,
-                inexact: false,
-                exponent: 0,
-                count: 0,
-                body: Body::Special(special),
-            };
-        }
         let direction = Direction { negative, rounding };
         let x = Binary {
             sig: value.sig,
             exp: value.exp - 127,
         };
-        let zero = |exp10| {
-            (
-                Decimal::Short {
-                    coefficient: 0,
-                    exp10,
-                },
-                false,
-            )
-        };
-        let is_zero = value.kind == Kind::Zero;
-        let (decimal, inexact) = match length {
-            Length::Places(places) if is_zero => zero(places.saturating_neg()),
-            _ if is_zero => zero(0),
-            Length::Places(places) => to_decimal::multiple(x, places.saturating_neg(), direction),
-            Length::Significant(_) | Length::Exact => {
-                let count = if let Length::Significant(count) = length {
-                    count.max(1)
-                } else {
-                    u32::MAX
-                };
-                to_decimal::significant(x, count, direction)
-            }
-            Length::Shortest => {
+        let is_finite = value.kind == Kind::Finite;
+        let decimal = match length {
+            Length::Shortest if is_finite => {
                 let exp = value.exp.max(shape.min_exp()) + 1 - shape.precision as i32;
                 let sig = x.sig >> (exp - x.exp);
                 let closer_below = x.sig << 1 == 0 && value.exp > shape.min_exp();
                 to_decimal::shortest(Binary { sig, exp }, closer_below)
             }
-        };
-        let exponent = decimal.exponent();
-        let (body, len) = match decimal {
-            Decimal::Short { coefficient, .. } => {
-                let padded = ascii::padded(coefficient);
-                let start = padded.len() - ascii::count(coefficient | 1);
-                let end = match length {
-                    Length::Shortest => ascii::trim_end(&padded).len().max(start + 1),
-                    _ => padded.len(),
-                };
-                (
-                    Body::Short {
-                        padded,
-                        start: start as u8,
-                        end: end as u8,
-                    },
-                    (end - start) as u32,
-                )
+            Length::Significant(count) if is_finite => {
+                to_decimal::significant(x, count.max(1), direction)
             }
-            Decimal::Long {
-                exact,
-                len,
-                round_up,
-                ..
-            } => (
-                Body::Long {
-                    exact,
-                    len,
-                    round_up,
-                },
-                len,
-            ),
+            Length::Exact if is_finite => to_decimal::long(x, &|_| u32::MAX, direction),
+            Length::Places(places) if is_finite => {
+                to_decimal::multiple(x, places.saturating_neg(), direction)
+            }
+            _ if value.kind != Kind::Zero => {
+                let decimal = Decimal {
+                    len: 0,
+                    ..Decimal::short(0, 0, false)
+                };
+                return Self {
+                    negative,
+                    decimal,
+                    count: 0,
+                    special: Special::of(value, shape),
+                };
+            }
+            Length::Places(places) => Decimal::short(0, places.saturating_neg(), false),
+            _ => Decimal::short(0, 0, false),
         };
         let count = match length {
-            Length::Shortest | Length::Exact => len,
+            Length::Shortest | Length::Exact => decimal.len,
             Length::Significant(count) => count.max(1),
-            Length::Places(places) => (i64::from(exponent) + 1 + i64::from(places)).max(1) as u32,
+            Length::Places(places) => {
+                (i64::from(decimal.exponent) + 1 + i64::from(places)).max(1) as u32
+            }
         };
         Self {
             negative,
-            inexact,
-            exponent,
+            decimal,
             count,
-            body,
+            special: None,
         }
     }
 
@@ -190,12 +134,10 @@ impl Digits {
     /// finite one is [`Class::Normal`].
     #[inline]
     pub fn class(&self) -> Class {
-        match self.body {
-            Body::Special(special) => special.class,
-            Body::Short {
-                ref padded, start, ..
-            } if padded[usize::from(start)] == b'0' => Class::Zero,
-            _ => Class::Normal,
+        match (self.special, self.decimal.source) {
+            (Some(special), _) => special.class,
+            (None, Source::Short(0)) => Class::Zero,
+            (None, _) => Class::Normal,
         }
     }
 
@@ -203,7 +145,7 @@ impl Digits {
     /// [`Length::Places`] that of the last place. For an infinity or a NaN it is 0.
     #[inline]
     pub fn exponent(&self) -> i32 {
-        self.exponent
+        self.decimal.exponent
     }
 
     /// How many digits there are. The first is 0 only in a zero. An infinity or a NaN has none.
@@ -214,53 +156,30 @@ impl Digits {
 
     /// The digits as an integer, if there are from 1 to 38. The number is this times
     /// `10^(exponent + 1 - count)`.
+    #[inline]
     pub fn coefficient(&self) -> Option<u128> {
-        let mut buffer = [0; ascii::U128_DIGITS];
-        let digits = buffer
-            .get_mut(..self.count as usize)
-            .filter(|digits| !digits.is_empty())?;
-        self.fill(digits);
+        if !(1..=U128_DIGITS).contains(&(self.count as usize)) {
+            return None;
+        }
         let mut coefficient = 0;
-        ascii::read_run(digits, 0, &mut coefficient);
-        Some(coefficient)
+        match self.decimal.source {
+            Source::Short(short) => coefficient = short,
+            Source::Long { .. } => self.decimal.for_each_chunk(&mut |chunk| {
+                ascii::read_run(chunk, 0, &mut coefficient);
+            }),
+        }
+        Some(coefficient * TENS[(self.count - self.decimal.len) as usize])
     }
 
     /// Fills `field` with the digits in ASCII, and then with `0`. Digits that do not fit are
     /// dropped, without rounding.
     pub fn fill(&self, mut field: &mut [u8]) {
-        self.for_each_chunk(|chunk| {
+        self.decimal.for_each_chunk(&mut |chunk| {
             let len = chunk.len().min(field.len());
             let (filled, rest) = core::mem::take(&mut field).split_at_mut(len);
             filled.copy_from_slice(&chunk[..len]);
             field = rest;
         });
         field.fill(b'0');
-    }
-
-    /// Passes `user` the digits of the body, at most 40 at a time.
-    #[inline(always)]
-    pub(super) fn for_each_chunk(&self, mut user: impl FnMut(&[u8])) {
-        match self.body {
-            Body::Short {
-                ref padded,
-                start,
-                end,
-            } => user(&padded[start.into()..end.into()]),
-            Body::Long {
-                exact,
-                len,
-                round_up,
-            } => exact.expand(&mut |mut digits| {
-                let mut left = len as usize - 1;
-                while let chunk @ [_, ..] = digits.read(left) {
-                    left -= chunk.len();
-                    user(chunk);
-                }
-                if let Some(last) = digits.next() {
-                    user(&[last + u8::from(round_up)]);
-                }
-            }),
-            Body::Special(_) => {}
-        }
     }
 }

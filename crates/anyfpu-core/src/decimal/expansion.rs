@@ -34,10 +34,10 @@ impl Binary {
 
     /// Lends `user` the digits. Only a number beyond double's range takes the large stack frame.
     #[inline(never)]
-    pub fn expand(self, user: &mut dyn FnMut(Expansion<'_>)) {
+    pub fn expand(self, user: &mut dyn FnMut(&mut Expansion<'_>)) {
         #[inline(never)]
-        fn with_limbs<const N: usize>(x: Binary, user: &mut dyn FnMut(Expansion<'_>)) {
-            user(Expansion::new(x, &mut [0; N], &mut [0; N]));
+        fn with_limbs<const N: usize>(x: Binary, user: &mut dyn FnMut(&mut Expansion<'_>)) {
+            user(&mut Expansion::new(x, &mut [0; N], &mut [0; N]));
         }
         if limbs_for(self.top().unsigned_abs()) <= NARROW {
             with_limbs::<NARROW>(self, user);
@@ -54,7 +54,8 @@ impl Binary {
         self.expand(&mut |own| {
             let other = ascii::trim_end(digits).iter().copied();
             let by_exponent = own.exponent.cmp(&exponent);
-            order = by_exponent.then_with(|| own.cmp(other.filter(|&digit| digit != b'.')));
+            order =
+                by_exponent.then_with(|| Iterator::cmp(own, other.filter(|&digit| digit != b'.')));
         });
         order
     }
@@ -62,8 +63,10 @@ impl Binary {
     /// How this number compares with `coefficient * 10^exp10`, which is not zero.
     #[cold]
     pub fn compare_scaled(self, coefficient: u128, exp10: i32) -> Ordering {
-        let (digits, count) = (ascii::padded(coefficient), ascii::count(coefficient));
-        self.compare(&digits[digits.len() - count..], exp10 + count as i32 - 1)
+        let count = ascii::count(coefficient);
+        ascii::with_digits(coefficient, count, |digits| {
+            self.compare(digits, exp10 + count as i32 - 1)
+        })
     }
 }
 
@@ -123,7 +126,8 @@ impl<'a> Expansion<'a> {
             top -= subtract_multiple(self.rest, self.unit, 1);
             quotient += 1;
         }
-        self.chunk = ascii::padded(quotient.into());
+        self.chunk = [b'0'; 40];
+        ascii::write(quotient.into(), &mut self.chunk);
         self.unread = self.chunk.len() - CHUNK..self.chunk.len();
         self.is_last_chunk = self.rest.iter().rev().all(|&limb| limb == 0);
         if self.is_last_chunk {

@@ -92,7 +92,7 @@ pub fn from_digits<D: Destination>(
     if let Some(position) = digits.iter().position(|byte| !byte.is_ascii_digit()) {
         return Err(ParseError::unexpected(digits, position));
     }
-    let finite = to_binary::long(digits, exp10, D::WIDTH).with_sign(negative);
+    let finite = to_binary::long(digits, None, exp10, D::WIDTH).with_sign(negative);
     Ok(round(Value::or_zero(finite, negative), env))
 }
 

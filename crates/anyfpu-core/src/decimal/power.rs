@@ -1,17 +1,24 @@
 //! Estimates of an integer times a power of ten, to 192 bits.
 
 use core::cmp::Ordering;
+use core::hint::cold_path;
 
-/// The greatest power of five in a word with a bit to spare, and the length of two of the tables.
-const STEP: i32 = 27;
-/// The entries on each side of 10^0 in `MEDIUM`, and in `LARGE`.
-const MEDIUM_REACH: i32 = STEP / 2;
-const LARGE_REACH: i32 = 17;
+/// A fraction from a half up to 1, truncated, with its lowest limb first.
+type Limbs = [u64; 3];
 
-/// A bound on how far a product falls short, in units of its last bit. Each of two table entries
-/// is short by under 2, and each of three multiplications loses under 4. No factor reaches 1, so
-/// these add up.
-const ERROR: u64 = 16;
+/// The leading bits of 10^-64 to 10^63, which most numbers need alone.
+static NEAR: [Limbs; 128] = table(1, 1);
+/// Those of `10^(128 n)` and of `10^(2048 n)`, with `n` from -8 to 7.
+static FAR: [[Limbs; 16]; 2] = [table(16, 8), table(16, 128)];
+
+/// A bound on how far a product falls short, in units of its last bit. Each table entry is short
+/// by under 2, a multiplication adds its operands' errors and loses under 4 more, and normalising
+/// doubles that. So a power is short by under 44.
+const ERROR: u64 = 64;
+
+/// For powers of ten up to this one and its reciprocal, a product that is within [`ERROR`] of an
+/// integer is that integer. Any other is at least 5^-22 away, or a relative 2^-128 * 5^-22.
+const SEPARATED: u32 = 22;
 
 /// `floor(exp * log10(2))`, or with `three_quarters`, `floor(log10(0.75 * 2^exp))`.
 #[inline(always)]
@@ -20,72 +27,46 @@ pub fn log10_of_pow2(exp: i32, three_quarters: bool) -> i32 {
     ((i64::from(exp) * 330_985_980_542 - i64::from(three_quarters) * 137_371_593_660) >> 40) as i32
 }
 
-/// The number `limbs * 2^(exp - 192)`, with the lowest limb first.
-#[derive(Clone, Copy)]
-struct Wide {
-    limbs: [u64; 3],
-    exp: i32,
+/// `floor(exp10 * log2(10))`.
+#[inline(always)]
+fn log2_of_pow10(exp10: i32) -> i32 {
+    ((i64::from(exp10) * 3_652_498_566_964) >> 40) as i32
 }
 
-impl Wide {
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        let product = |i: usize, j: usize| u128::from(self.limbs[i]) * u128::from(other.limbs[j]);
-        let (left, right) = (product(2, 1), product(1, 2));
-        let low = (product(2, 0) >> 64) + (product(0, 2) >> 64) + (product(1, 1) >> 64);
-        let low = low + u128::from(left as u64) + u128::from(right as u64);
-        let high = product(2, 2) + (left >> 64) + (right >> 64) + (low >> 64);
-        Self {
-            limbs: [low as u64, high as u64, (high >> 64) as u64],
-            exp: self.exp + other.exp,
-        }
-    }
+/// The top half of `a * b`.
+#[inline(always)]
+fn multiply(a: Limbs, b: Limbs) -> Limbs {
+    let product = |i: usize, j: usize| u128::from(a[i]) * u128::from(b[j]);
+    let middle = product(2, 1) + (product(1, 1) >> 64);
+    let other = product(1, 2) + (product(0, 2) >> 64);
+    let (sum, carry) = middle.overflowing_add(other);
+    let (sum, second_carry) = sum.overflowing_add(product(2, 0) >> 64);
+    let carries = u128::from(u64::from(carry) + u64::from(second_carry)) << 64;
+    let high = product(2, 2) + (carries | sum >> 64);
+    [sum as u64, high as u64, (high >> 64) as u64]
 }
 
-/// `5^n`.
-static FIVES: [u64; STEP as usize + 1] = {
-    let mut fives = [1; STEP as usize + 1];
-    let mut n = 1;
-    while n < fives.len() {
-        fives[n] = fives[n - 1] * 5;
-        n += 1;
-    }
-    fives
-};
-/// `10^(27 n)`.
-static MEDIUM: [Wide; 2 * MEDIUM_REACH as usize + 1] = table(1);
-/// `10^(729 n)`.
-static LARGE: [Wide; 2 * LARGE_REACH as usize + 1] = table(STEP);
-
-/// Powers of ten, `stride * STEP` apart, with 10^0 in the middle. They are truncated from a
-/// running product that keeps at least 256 bits.
-const fn table<const N: usize>(stride: i32) -> [Wide; N] {
-    let one = Wide {
-        limbs: [0, 0, 1 << 63],
-        exp: 1,
-    };
-    let mut table = [one; N];
-    let mut running = [([0, 0, 0, 0, 1 << 63], 1); 2];
-    let mut steps = 1;
-    while steps <= stride * (N / 2) as i32 {
-        running = [step(running[0], false), step(running[1], true)];
-        let [([_, _, below @ ..], below_exp), ([_, _, above @ ..], exp)] = running;
-        if steps % stride == 0 {
-            let n = (steps / stride) as usize;
-            table[N / 2 - n] = Wide {
-                limbs: below,
-                exp: below_exp,
-            };
-            table[N / 2 + n] = Wide { limbs: above, exp };
+/// Powers of ten with 10^0 in the middle, each `steps` factors of `10^exp10` from the last. They are
+/// cut from a running product that keeps at least 256 bits.
+const fn table<const N: usize>(exp10: u32, steps: usize) -> [Limbs; N] {
+    let mut table = [[0; 3]; N];
+    let (mut below, mut above) = ([0, 0, 0, 0, 1 << 63], [0, 0, 0, 0, 1 << 63]);
+    let mut taken = 0;
+    while taken <= steps * N / 2 {
+        if taken % steps == 0 {
+            // The last one above has no place: the one below overwrites it.
+            table[(N / 2 + taken / steps) % N] = [above[2], above[3], above[4]];
+            table[N / 2 - taken / steps] = [below[2], below[3], below[4]];
         }
-        steps += 1;
+        below = step(below, 5u128.pow(exp10), false);
+        above = step(above, 5u128.pow(exp10), true);
+        taken += 1;
     }
     table
 }
 
-/// Multiplies or divides `limbs * 2^(exp - 320)` by `10^STEP`, truncates and normalises.
-const fn step((mut limbs, mut exp): ([u64; 5], i32), up: bool) -> ([u64; 5], i32) {
-    let factor = 5u128.pow(STEP as u32);
+/// Multiplies or divides by `factor`, truncates and normalises.
+const fn step(mut limbs: [u64; 5], factor: u128, up: bool) -> [u64; 5] {
     let (mut carry, mut i) = (0, 0);
     while i < 5 {
         if up {
@@ -100,69 +81,63 @@ const fn step((mut limbs, mut exp): ([u64; 5], i32), up: bool) -> ([u64; 5], i32
     if up {
         limbs = [limbs[1], limbs[2], limbs[3], limbs[4], (carry >> 64) as u64];
     }
-    exp += if up { STEP + 64 } else { -STEP };
     let shift = limbs[4].leading_zeros();
     while i > 0 {
         i -= 1;
         let below = if i == 0 { 0 } else { limbs[i - 1] };
         limbs[i] = limbs[i] << shift | below.unbounded_shr(64 - shift);
     }
-    (limbs, exp - shift as i32)
+    limbs
 }
 
-/// A power of ten.
+/// The leading bits of `10^exp10`, from an entry of each table.
+#[inline(never)]
+fn far(exp10: i32) -> Limbs {
+    let index = (exp10 + 64 + 8 * 128 + 8 * 2048) as usize;
+    let mut limbs = NEAR[index % 128];
+    for (table, entry) in FAR.iter().zip([index / 128 % 16, index / 2048]) {
+        if entry != 8 {
+            let [low, middle, high] = multiply(limbs, table[entry]);
+            let doubled = [low << 1, middle << 1 | low >> 63, high << 1 | middle >> 63];
+            let keep = (high.cast_signed() >> 63).cast_unsigned();
+            limbs = [0, 1, 2].map(|i| [low, middle, high][i] & keep | doubled[i] & !keep);
+        }
+    }
+    limbs
+}
+
+/// A power of ten: a little over `limbs * 2^(exp - 192)`, or just that.
 #[derive(Clone, Copy)]
 pub struct Power {
-    estimate: Wide,
+    limbs: Limbs,
+    pub exp: i32,
     exp10: i32,
 }
 
 impl Power {
-    /// `10^exp10`, for exponents up to ±12,700.
+    /// `10^exp10`, for exponents up to ±15,000.
     #[inline(always)]
     pub fn of_ten(exp10: i32) -> Self {
-        const SPAN: u32 = (STEP * STEP) as u32;
-        let mut index = (exp10 + MEDIUM_REACH * STEP) as u32;
-        let mut large = None;
-        if index >= SPAN {
-            index = index.wrapping_add(LARGE_REACH as u32 * SPAN);
-            large = Some(&LARGE[(index / SPAN) as usize]);
-            index %= SPAN;
+        Self {
+            limbs: match NEAR.get((exp10 + 64) as usize) {
+                Some(limbs) => *limbs,
+                None => far(exp10),
+            },
+            exp: log2_of_pow10(exp10) + 1,
+            exp10,
         }
-        let (medium, small) = (index / STEP as u32, index % STEP as u32);
-        let five = FIVES[small as usize];
-        let zeros = 63 - (five | 1).ilog2();
-        let mut estimate = MEDIUM[medium as usize].mul(Wide {
-            limbs: [0, 0, five << zeros],
-            exp: (small + 64 - zeros) as i32,
-        });
-        if let Some(large) = large {
-            estimate = estimate.mul(*large);
-        }
-        Self { estimate, exp10 }
     }
 
-    /// This power times `factor`, which is not zero.
+    /// `factor * 10^exp10 / 2^exp`, which is from half of `factor` up to all of it.
     #[inline(always)]
     pub fn times(self, factor: u128) -> Product {
-        let zeros = factor.leading_zeros();
-        self.times_aligned(factor, zeros)
-    }
-
-    /// The same, for a `factor` that has `zeros` leading zeros or at most one more.
-    #[inline(always)]
-    pub fn times_aligned(self, factor: u128, zeros: u32) -> Product {
-        let aligned = factor << zeros;
-        let Wide { limbs, exp } = self.estimate.mul(Wide {
-            limbs: [0, aligned as u64, (aligned >> 64) as u64],
-            exp: 128 - zeros as i32,
-        });
-        let (low, carry) = limbs[0].overflowing_add(ERROR);
+        let [low, middle, high] = multiply(self.limbs, [0, factor as u64, (factor >> 64) as u64]);
+        let (low, carry) = low.overflowing_add(ERROR);
         Product {
-            high: (u128::from(limbs[2]) << 64 | u128::from(limbs[1])) + u128::from(carry),
+            high: (u128::from(high) << 64 | u128::from(middle)) + u128::from(carry),
             low,
-            exp,
             factor,
+            exp: self.exp,
             exp10: self.exp10,
         }
     }
@@ -187,66 +162,42 @@ impl Floor {
     }
 }
 
-/// `factor * 10^exp10`. It is below `(high + low / 2^64) * 2^(exp - 128)`, by at most [`ERROR`]
-/// units of `low`. `high` has at most 3 leading zeros, if `factor` was aligned with none.
+/// A number below `high + low / 2^64`, by at most [`ERROR`] units of `low`.
 #[derive(Clone, Copy)]
 pub struct Product {
-    high: u128,
+    pub high: u128,
     low: u64,
-    exp: i32,
     factor: u128,
+    exp: i32,
     exp10: i32,
 }
 
 impl Product {
-    /// The power of two that would give the product an integer part of about `bits` bits: it has
-    /// fewer only if it is all ones.
+    /// Whether the number over `2^shift` has a fraction; its integer part is that of `high`. Declines
+    /// if it is too close to `high` to tell.
+    ///
+    /// Unless `shift` is 0, the factor has its top bit set.
     #[inline(always)]
-    pub fn scale_for(self, bits: u32) -> i32 {
-        let zeros = 63 - ((self.high >> 64) as u64 | 1).ilog2();
-        (bits + zeros) as i32 - self.exp
-    }
-
-    /// The integer part of the product times `2^scale`, which is below 2^124. Declines with an
-    /// integer that is too close to call.
-    #[inline(always)]
-    pub fn floor(self, scale: i32) -> Result<Floor, u128> {
-        let shift = (128 - self.exp - scale) as u32;
-        let int = self.high.unbounded_shr(shift);
-        if self.low > ERROR || self.high.trailing_zeros() < shift {
-            Ok(Floor { int, sticky: true })
-        } else if is_integer(self.factor, self.exp10, scale) {
-            Ok(Floor { int, sticky: false })
-        } else {
-            Err(int)
+    pub fn has_fraction(self, shift: u32) -> Option<bool> {
+        let fraction = self.high & !u128::MAX.unbounded_shl(shift);
+        let is_close = (self.low <= ERROR) & (fraction == 0);
+        // One branch, since exact products are too common to predict.
+        if is_close & (self.exp10.unsigned_abs() > SEPARATED) {
+            cold_path();
+            let scale = -self.exp - shift as i32;
+            return is_integer(self.factor, self.exp10, scale).then_some(false);
         }
-    }
-
-    /// The same, if the true factor is between `factor` and the next integer, and over 2^122.
-    #[inline]
-    pub fn floor_of_more(self, scale: i32) -> Result<Floor, u128> {
-        // The factor's last place is at most 2^5 units of `high`.
-        let shift = (128 - self.exp - scale) as u32;
-        let (least, int) = ((self.high - 1) >> shift, (self.high + 33) >> shift);
-        if least == int {
-            Ok(Floor { int, sticky: true })
-        } else {
-            Err(int)
-        }
+        Some(!is_close)
     }
 }
 
 /// Whether `factor * 10^exp10 * 2^scale` is an integer.
-#[inline]
+#[inline(never)]
 fn is_integer(factor: u128, exp10: i32, scale: i32) -> bool {
-    let fives = exp10.min(0).unsigned_abs();
     factor.trailing_zeros() as i32 + exp10 + scale >= 0
-        && match (u64::try_from(factor), FIVES.get(fives as usize)) {
-            (Ok(factor), Some(&power)) => factor.is_multiple_of(power),
-            _ => 5u128
-                .checked_pow(fives)
-                .is_some_and(|power| factor.is_multiple_of(power)),
-        }
+        && (exp10 >= 0
+            || (5u128.checked_pow(exp10.unsigned_abs()))
+                .is_some_and(|power| factor.is_multiple_of(power)))
 }
 
 #[cfg(test)]
@@ -257,7 +208,7 @@ mod tests {
     use super::*;
 
     /// `x` plus some `units` of its last bit.
-    fn value(x: Wide, units: u64) -> Value {
+    fn value(x: Power, units: u64) -> Value {
         let mut oracle = testkit::Oracle::new(Mode::Up);
         let scale = i64::from(x.exp) - 192;
         (0..)
@@ -276,22 +227,40 @@ mod tests {
         (floor.coefficient, inexact).cmp(&(1u8.into(), false))
     }
 
+    fn check(power: Power, error: u64) {
+        assert!(compare(value(power, 0), power.exp10).is_le());
+        assert!(compare(value(power, error), power.exp10).is_gt());
+    }
+
     #[test]
-    fn tables_are_short_by_under_two_units() {
-        for (table, stride) in [(&MEDIUM[..], STEP), (&LARGE[..], STEP * STEP)] {
-            for (n, &entry) in (-(table.len() as i32 / 2)..).zip(table) {
-                assert!(compare(value(entry, 0), n * stride).is_le());
-                assert!(compare(value(entry, 2), n * stride).is_gt());
-                // Normalised, and with room to add an error bound.
-                assert!((1 << 63..u64::MAX).contains(&entry.limbs[2]));
+    fn powers_are_within_their_bounds() {
+        for (table, stride) in [(&NEAR[..], 1), (&FAR[0], 128), (&FAR[1], 2048)] {
+            for (n, &limbs) in (-(table.len() as i32 / 2)..).zip(table) {
+                check(
+                    Power {
+                        limbs,
+                        ..Power::of_ten(n * stride)
+                    },
+                    2,
+                );
+            }
+        }
+        for exp10 in -15_000..=15_000 {
+            let power = Power::of_ten(exp10);
+            // So far from a power of two, an estimate has the true exponent and room for its error.
+            assert!(exp10 == 0 || ((1 << 63) + 1..u64::MAX - 1).contains(&power.limbs[2]));
+            if exp10 % 37 == 0 {
+                check(power, 44);
             }
         }
     }
 
     #[test]
     fn logarithms_are_exact() {
-        // Doubles err by under 10^-11 here, and no logarithm but 0 is that close to an integer.
+        // Doubles err by under 10^-10 here, and no logarithm but 0 is that close to an integer.
         for exp in -41_300..=41_300 {
+            let above = f64::from(exp) * core::f64::consts::LOG2_10 - f64::from(log2_of_pow10(exp));
+            assert!(exp == 0 || (1e-9..1.0 - 1e-9).contains(&above));
             for (three_quarters, offset) in [(false, 0.0), (true, -0.124_938_736_608_299_95)] {
                 let exact = f64::from(exp) * core::f64::consts::LOG10_2 + offset;
                 let above = exact - f64::from(log10_of_pow2(exp, three_quarters));

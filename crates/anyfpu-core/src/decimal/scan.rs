@@ -1,6 +1,6 @@
 //! The syntax of numbers.
 
-use super::ascii::{self, U128_DIGITS};
+use super::ascii::{self, Numeral, U128_DIGITS};
 use super::power::Floor;
 use super::to_binary::{self, FAR_EXP, Magnitude};
 use super::{ParseError, ParseErrorKind};
@@ -14,31 +14,34 @@ pub fn number(
     whole: bool,
 ) -> Result<(Value<u128>, usize), ParseError> {
     let (sign, start) = sign(text, 0);
-    let mut coefficient = 0;
-    let point = ascii::read_run(text, start, &mut coefficient);
-    let (digits_end, places) = match text.get(point) {
-        Some(b'.') => {
-            let end = ascii::read_run(text, point + 1, &mut coefficient);
-            (end, end - point - 1)
-        }
-        Some(b'x' | b'X') if text[start..point] == *b"0" => {
-            return hexadecimal(text, sign, point + 1, whole);
-        }
-        _ => (point, 0),
-    };
+    let Numeral {
+        value,
+        point,
+        end: digits_end,
+    } = ascii::read_numeral(text, start);
+    let has_point = point < digits_end;
+    let places = digits_end - point - usize::from(has_point);
     let count = point - start + places;
     if count == 0 {
-        return match digits_end - start {
-            0 => word(text, sign, start, precision, whole),
-            _ => Err(ParseError::unexpected(text, digits_end)),
+        return match has_point {
+            false => word(text, sign, start, precision, whole),
+            true => Err(ParseError::unexpected(text, digits_end)),
         };
+    }
+    if matches!(text.get(digits_end), Some(b'x' | b'X')) && text[start..digits_end] == *b"0" {
+        return hexadecimal(text, sign, digits_end + 1, whole);
     }
     let (exp10, end) = exponent(text, digits_end, b'e', whole)?;
     let exp10 = exp10.saturating_sub(places as i64);
     let magnitude = if count <= U128_DIGITS {
-        to_binary::scaled(coefficient, exp10, precision)
+        to_binary::scaled(value, exp10, precision)
     } else {
-        to_binary::long(&text[start..digits_end], exp10, precision)
+        to_binary::long(
+            &text[start..digits_end],
+            has_point.then_some(point - start),
+            exp10,
+            precision,
+        )
     };
     Ok((Value::or_zero(magnitude.with_sign(sign), sign), end))
 }

@@ -3,9 +3,11 @@
 use core::fmt::{self, Alignment, Formatter, Write};
 
 use super::ascii;
-use super::digits::{Body, Digits, Length};
+use super::digits::{Digits, Length};
+use super::to_decimal::{Decimal, Source};
 use crate::format::{self, Shape};
 use crate::value::{Kind, Value};
+use crate::word::Accumulator;
 use crate::{BF16, Class, Env, F16, F32, F64, F80, F80M, F128, Float, Portable, Rounding, rules};
 
 /// An infinity, a NaN or an unsupported encoding.
@@ -63,11 +65,8 @@ impl Special {
 
 #[inline(always)]
 pub fn sign(negative: bool, f: &Formatter<'_>) -> &'static str {
-    match (negative, f.sign_plus()) {
-        (true, _) => "-",
-        (false, true) => "+",
-        (false, false) => "",
-    }
+    // With no branch, since signs are unpredictable.
+    ["", "+", "-", "-"][2 * usize::from(negative) + usize::from(f.sign_plus())]
 }
 
 /// Writes `sign`, `prefix` and a `body` of `len` characters, padded to the formatter's width.
@@ -99,112 +98,118 @@ pub fn repeat(f: &mut Formatter<'_>, c: char, count: u64) -> fmt::Result {
     (0..count).try_for_each(|_| f.write_char(c))
 }
 
-/// Gathers ASCII, so that a number of ordinary length is one write. Puts in the point.
-struct Line<'a, 'f> {
-    f: &'a mut Formatter<'f>,
-    result: fmt::Result,
-    bytes: [u8; Line::CAPACITY],
-    len: usize,
-    /// How many digits have been written, and how many go before the point.
-    digits: u64,
+/// Where the digits of a finite number go: after `leading` zeros, and before as many more as make
+/// `total`. The point follows the first `point` of them, unless that is all.
+struct Plan {
+    leading: u64,
+    total: u64,
     point: u64,
+    /// The exponent with its letter, if any, is the first `suffix_len` of these.
+    suffix: [u8; 16],
+    suffix_len: usize,
 }
 
-impl Line<'_, '_> {
-    const CAPACITY: usize = 128;
+/// Text that is checked to be UTF-8 a few words at a time, whatever its length.
+#[repr(align(16))]
+struct Line([u8; 96]);
 
+impl Plan {
     #[inline(always)]
-    fn flush(&mut self) {
-        let text = str::from_utf8(&self.bytes[..self.len]).map_err(|_| fmt::Error);
-        self.result = self.result.and_then(|()| self.f.write_str(text?));
-        self.len = 0;
+    fn new(digits: &Digits, letter: Option<u8>) -> Self {
+        let exponent = digits.exponent();
+        let magnitude = u64::from(exponent.unsigned_abs());
+        let (mut leading, mut point, mut suffix, mut suffix_len) = (0, 1, 0, 0);
+        if let Some(letter) = letter {
+            let (text, len) = ascii::leftmost(magnitude);
+            let negative = exponent < 0;
+            suffix = u128::select(negative, text << 8 | u128::from(b'-'), text) << 8
+                | u128::from(letter);
+            suffix_len = 1 + usize::from(negative) + len;
+        } else if !matches!(digits.decimal.source, Source::Short(0)) || exponent < 0 {
+            leading = u64::select(exponent < 0, magnitude, 0);
+            point = magnitude - leading + 1;
+        }
+        Self {
+            leading,
+            total: point.max(leading + u64::from(digits.count())),
+            point,
+            suffix: suffix.to_le_bytes(),
+            suffix_len,
+        }
     }
 
-    /// Adds at most [`CAPACITY`](Self::CAPACITY) bytes.
     #[inline(always)]
-    fn push(&mut self, bytes: &[u8]) {
-        if self.len + bytes.len() > Line::CAPACITY {
-            self.flush();
-        }
-        self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
-        self.len += bytes.len();
+    fn len(&self) -> u64 {
+        self.total + u64::from(self.total > self.point) + self.suffix_len as u64
     }
 
+    /// The text of a short number, with `+` or `-`, built by copies of fixed size. Declines any other.
     #[inline(always)]
-    fn push_digits(&mut self, mut digits: &[u8]) {
-        let before_point = self.point.wrapping_sub(self.digits);
-        self.digits += digits.len() as u64;
-        if before_point < digits.len() as u64 {
-            self.push(&digits[..before_point as usize]);
-            self.push(b".");
-            digits = &digits[before_point as usize..];
-        }
-        self.push(digits);
+    fn compose<'a>(
+        &self,
+        decimal: &Decimal,
+        negative: bool,
+        Line(line): &'a mut Line,
+    ) -> Option<&'a str> {
+        let (Source::Short(coefficient), ..=38) = (decimal.source, self.total) else {
+            return None;
+        };
+        ascii::write(coefficient, line.first_chunk_mut()?);
+        let start = 40 - decimal.len as usize - self.leading as usize;
+        let (point, end) = (start + self.point as usize, start + self.len() as usize);
+        // Past the first 40, there are only zeros to move.
+        let moved = point.min(48);
+        line.copy_within(moved..moved + 40, moved + 1);
+        line[point] = b'.';
+        line[end - self.suffix_len..][..16].copy_from_slice(&self.suffix);
+        line[start - 1] = if negative { b'-' } else { b'+' };
+        str::from_utf8(line).ok()?.get(start - 1..end)
     }
 
-    /// Adds zeros until there are `total` digits.
-    #[inline(always)]
-    fn zeros_up_to(&mut self, total: u64) {
-        while self.digits < total && self.result.is_ok() {
-            self.push_digits(
-                &[b'0'; Line::CAPACITY]
-                    [..(total - self.digits).min(Line::CAPACITY as u64) as usize],
-            );
-        }
+    /// Writes the text of any number, piece by piece.
+    fn stream(&self, decimal: &Decimal, f: &mut Formatter<'_>) -> fmt::Result {
+        let ascii = |f: &mut Formatter<'_>, bytes: &[u8]| {
+            f.write_str(str::from_utf8(bytes).map_err(|_| fmt::Error)?)
+        };
+        let mut before_point = self.point;
+        let mut digits = |mut chunk: &[u8]| {
+            let index = before_point;
+            before_point = index.wrapping_sub(chunk.len() as u64);
+            if index < chunk.len() as u64 {
+                ascii(f, &chunk[..index as usize])?;
+                f.write_str(".")?;
+                chunk = &chunk[index as usize..];
+            }
+            ascii(f, chunk)
+        };
+        let zeros = |count: u64| {
+            (0..count)
+                .step_by(64)
+                .map(move |done| &[b'0'; 64][..(count - done).min(64) as usize])
+        };
+        let mut result = zeros(self.leading).try_for_each(&mut digits);
+        decimal.for_each_chunk(&mut |chunk| result = result.and_then(|()| digits(chunk)));
+        result?;
+        zeros(self.total - self.leading - u64::from(decimal.len)).try_for_each(digits)?;
+        ascii(f, &self.suffix[..self.suffix_len])
     }
 }
 
 impl Digits {
     /// Writes the number, with an exponent if there is a `letter` for it.
     fn write(&self, letter: Option<u8>, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Body::Special(special) = self.body {
+        if let Some(special) = self.special {
             return special.write(self.negative, f);
         }
-        let (exponent, count) = (i64::from(self.exponent()), u64::from(self.count()));
-        let is_plain_zero = exponent > 0 && self.class() == Class::Zero;
-        // The zeros before the first digit, and the digits before the point.
-        let (leading, point) = match exponent {
-            _ if letter.is_some() || is_plain_zero => (0, 1),
-            ..0 => (exponent.unsigned_abs(), 1),
-            0.. => (0, exponent as u64 + 1),
-        };
-        let total = (leading + count).max(point);
-
-        let magnitude = u128::from(exponent.unsigned_abs());
-        let mut suffix = [0; 40];
-        let mut start = suffix.len();
-        if let Some(letter) = letter {
-            suffix = ascii::padded(magnitude);
-            start -= ascii::count(magnitude | 1);
-            suffix[start - 1] = b'-';
-            start -= 1 + usize::from(exponent < 0);
-            suffix[start] = letter;
+        let (plan, sign) = (Plan::new(self, letter), sign(self.negative, f));
+        let mut line = Line([b'0'; _]);
+        match plan.compose(&self.decimal, self.negative, &mut line) {
+            Some(text) if f.width().is_none() => f.write_str(&text[1 - sign.len()..]),
+            Some(text) => padded(f, sign, "", plan.len(), &mut |f| f.write_str(&text[1..])),
+            None => padded(f, sign, "", plan.len(), &mut |f| {
+                plan.stream(&self.decimal, f)
+            }),
         }
-        let suffix = &suffix[start..];
-
-        let body = |f: &mut Formatter<'_>, sign: &str| {
-            let mut line = Line {
-                f,
-                result: Ok(()),
-                bytes: [0; Line::CAPACITY],
-                len: 0,
-                digits: 0,
-                point,
-            };
-            line.push(sign.as_bytes());
-            line.zeros_up_to(leading);
-            self.for_each_chunk(|chunk| line.push_digits(chunk));
-            line.zeros_up_to(total);
-            line.push(suffix);
-            line.flush();
-            line.result
-        };
-        let sign = sign(self.negative, f);
-        if f.width().is_none() {
-            return body(f, sign);
-        }
-        let len = total + u64::from(total > point) + suffix.len() as u64;
-        padded(f, sign, "", len, &mut |f| body(f, ""))
     }
 }
 

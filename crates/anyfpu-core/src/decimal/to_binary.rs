@@ -1,9 +1,12 @@
 //! From decimal digits to the leading bits of their value.
 
+use core::cmp::Ordering;
+
 use super::ascii::{self, U128_DIGITS};
 use super::expansion::Binary;
 use super::power::{Floor, Power};
 use crate::value::Finite;
+use crate::word::{Accumulator, Word};
 
 /// Beyond 10 to this power, or its reciprocal, every format overflows or underflows even when a
 /// trap wraps the exponent.
@@ -22,15 +25,33 @@ pub struct Magnitude {
 impl Magnitude {
     const ZERO: Self = Self { sig: 0, exp: 0 };
 
-    /// `floor / 2^scale`, where `floor` is not zero and below 2^127.
+    /// `floor / 2^scale`, where `floor` is below 2^127.
     #[inline(always)]
     pub fn new(floor: Floor, scale: i32) -> Self {
-        let sig = floor.int << 1 | u128::from(floor.sticky);
-        let zeros = sig.leading_zeros();
+        let (sig, zeros) = (floor.int << 1 | u128::from(floor.sticky))
+            .normalise()
+            .unwrap_or_default();
         Self {
-            sig: sig.wrapping_shl(zeros),
+            sig,
             exp: 126 - zeros as i32 - scale,
         }
+    }
+
+    /// `high * 2^exp`, where `high` has one of its top two bits set, and `sticky` stands for its low
+    /// ones.
+    #[inline(always)]
+    fn of_product(high: u128, sticky: bool, exp: i32) -> Self {
+        let (sig, was_full) = (high | u128::from(sticky)).fill_top();
+        Self {
+            sig,
+            exp: exp + 126 + i32::from(was_full),
+        }
+    }
+
+    /// A number that is within a last place of `near`, which has this `order` to it.
+    #[cold]
+    fn beside(near: Binary, order: Ordering) -> Self {
+        Self::new(Floor::near(near.sig, order.reverse()), -near.exp)
     }
 
     /// The stand-in for a number whose first digit has the weight `10^exponent`, if that is far.
@@ -52,28 +73,43 @@ impl Magnitude {
 /// `coefficient * 10^exp10`, good for rounding to `precision` bits.
 #[inline(always)]
 pub fn scaled(coefficient: u128, exp10: i64, precision: u32) -> Magnitude {
-    if coefficient == 0 {
+    let Some((factor, zeros)) = coefficient.normalise() else {
         return Magnitude::ZERO;
-    }
+    };
     if exp10.unsigned_abs() >= MAX_EXPONENT as u64 - 40
         && let Some(far) =
             Magnitude::far(exp10.saturating_add(ascii::count(coefficient) as i64 - 1))
     {
         return far;
     }
-    let product = Power::of_ten(exp10 as i32).times(coefficient);
-    let scale = product.scale_for(precision + 2);
-    let floor = product.floor(scale).unwrap_or_else(|sig| {
-        let order = Binary { sig, exp: -scale }.compare_scaled(coefficient, exp10 as i32);
-        Floor::near(sig, order.reverse())
-    });
-    Magnitude::new(floor, scale)
+    let power = Power::of_ten(exp10 as i32);
+    let (product, exp, spare) = (
+        power.times(factor),
+        power.exp - zeros as i32,
+        spare_bits(precision),
+    );
+    match product.has_fraction(spare) {
+        Some(sticky) => Magnitude::of_product(product.high, sticky, exp),
+        None => {
+            let near = Binary {
+                sig: product.high >> spare,
+                exp: exp + spare as i32,
+            };
+            Magnitude::beside(near, near.compare_scaled(coefficient, exp10 as i32))
+        }
+    }
 }
 
-/// The same for any number of ASCII `digits`, which may have a point among them. It is ignored:
+/// The low bits of a product that only count as sticky. Its top bit may be clear.
+#[inline(always)]
+fn spare_bits(precision: u32) -> u32 {
+    128 - (precision + 2)
+}
+
+/// The same for any number of ASCII `digits`, which may have a `point` at some index. It is ignored:
 /// the last digit has the weight `10^exp10`.
 #[inline(never)]
-pub fn long(digits: &[u8], exp10: i64, precision: u32) -> Magnitude {
+pub fn long(digits: &[u8], point: Option<usize>, exp10: i64, precision: u32) -> Magnitude {
     let Some(first) = digits.iter().position(|&digit| digit > b'0') else {
         return Magnitude::ZERO;
     };
@@ -87,7 +123,8 @@ pub fn long(digits: &[u8], exp10: i64, precision: u32) -> Magnitude {
         taken = end - 1;
     }
     let tail = &digits[end..];
-    let exp10 = exp10.saturating_add((tail.len() - usize::from(tail.contains(&b'.'))) as i64);
+    let tail_has_point = point.is_some_and(|point| point >= first + end);
+    let exp10 = exp10.saturating_add((tail.len() - usize::from(tail_has_point)) as i64);
     if ascii::trim_end(tail).is_empty() {
         return scaled(head, exp10, precision);
     }
@@ -96,11 +133,17 @@ pub fn long(digits: &[u8], exp10: i64, precision: u32) -> Magnitude {
     if let Some(far) = Magnitude::far(exponent) {
         return far;
     }
-    let product = Power::of_ten(exp10 as i32).times(head);
-    let scale = product.scale_for(precision + 2);
-    let floor = product.floor_of_more(scale).unwrap_or_else(|sig| {
-        let order = Binary { sig, exp: -scale }.compare(digits, exponent as i32);
-        Floor::near(sig, order.reverse())
-    });
-    Magnitude::new(floor, scale)
+    let (power, zeros) = (Power::of_ten(exp10 as i32), head.leading_zeros());
+    let high = power.times(head << zeros).high;
+    let (exp, spare) = (power.exp - zeros as i32, spare_bits(precision));
+    // The tail is worth under one unit of `head`, which has at least 123 bits.
+    let sig = (high + 1 + (1 << zeros)) >> spare;
+    if sig == (high - 1) >> spare {
+        return Magnitude::of_product(high, true, exp);
+    }
+    let near = Binary {
+        sig,
+        exp: exp + spare as i32,
+    };
+    Magnitude::beside(near, near.compare(digits, exponent as i32))
 }

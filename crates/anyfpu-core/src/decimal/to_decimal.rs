@@ -1,28 +1,68 @@
 //! From a binary number to rounded decimal digits.
+//!
+//! Except for [`shortest`], each significand here has its top bit set.
+
+use core::hint::cold_path;
 
 use super::ascii::{self, TENS};
 use super::expansion::Binary;
 use super::power::{Floor, Power, Product, log10_of_pow2};
 use crate::Rounding;
 use crate::round::increment;
+use crate::word::{Accumulator, Word};
 
 /// The most digits that an estimate gives. With one digit more and a rounding bit, they are below
 /// 2^124.
 const SHORT_DIGITS: i64 = 36;
 
-/// A magnitude in decimal.
+/// A rounded magnitude: `len` digits, of which the first has the weight `10^exponent`.
 #[derive(Clone, Copy, Debug)]
-pub enum Decimal {
+pub struct Decimal {
+    pub source: Source,
+    pub len: u32,
+    pub exponent: i32,
+    pub inexact: bool,
+}
+
+/// Where the digits of a [`Decimal`] are.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    /// In this integer.
+    Short(u128),
+    /// At the start of the expansion of `exact`, but for `round_up` added to the last, which is then
+    /// neither 0 nor 10.
+    Long { exact: Binary, round_up: bool },
+}
+
+impl Decimal {
     /// `coefficient * 10^exp10`.
-    Short { coefficient: u128, exp10: i32 },
-    /// The first `len` digits of `exact`, with `round_up` added to the last, which is then neither
-    /// 0 nor 10. The first has the weight `10^exponent`.
-    Long {
-        exact: Binary,
-        exponent: i32,
-        len: u32,
-        round_up: bool,
-    },
+    #[inline(always)]
+    pub fn short(coefficient: u128, exp10: i32, inexact: bool) -> Self {
+        let len = ascii::count(coefficient);
+        Self {
+            source: Source::Short(coefficient),
+            len,
+            exponent: exp10 + (len - 1) as i32,
+            inexact,
+        }
+    }
+
+    /// Passes `user` the digits in ASCII, a few at a time.
+    pub fn for_each_chunk(&self, user: &mut dyn FnMut(&[u8])) {
+        match self.source {
+            Source::Short(coefficient) => ascii::with_digits(coefficient, self.len, user),
+            Source::Long { exact, round_up } => exact.expand(&mut |digits| {
+                let mut left = (self.len - u32::from(round_up)) as usize;
+                while let chunk @ [_, ..] = digits.read(left) {
+                    left -= chunk.len();
+                    user(chunk);
+                }
+                if round_up && let Some(last) = digits.next() {
+                    user(&[last + 1]);
+                }
+            }),
+        }
+    }
 }
 
 /// How to round a magnitude.
@@ -49,53 +89,70 @@ impl Direction {
     }
 }
 
-/// The integer part of `x / 10^exp10`, of which `product` has the significand and the power.
+/// The integer part of `x / 10^exp10`, which is `product / 2^shift`.
 #[inline(always)]
-fn floor(product: Product, x: Binary, exp10: i32) -> Floor {
-    (product.floor(x.exp)).unwrap_or_else(|int| Floor::near(int, x.compare_scaled(int, exp10)))
+fn floor(product: Product, shift: u32, x: Binary, exp10: i32) -> Floor {
+    let int = product.high.unbounded_shr(shift);
+    match product.has_fraction(shift) {
+        Some(sticky) => Floor { int, sticky },
+        None => Floor::near(int, x.compare_scaled(int, exp10)),
+    }
 }
 
 /// The integer part of `2 * x / 10^exp10`.
 #[inline(always)]
 fn twice(x: Binary, exp10: i32) -> Floor {
-    let doubled = Binary {
-        exp: x.exp + 1,
-        ..x
-    };
-    floor(Power::of_ten(-exp10).times(x.sig), doubled, exp10)
+    let (power, exp) = (Power::of_ten(-exp10), x.exp + 1);
+    floor(
+        power.times(x.sig),
+        (-exp - power.exp) as u32,
+        Binary { exp, ..x },
+        exp10,
+    )
 }
 
 /// The power of ten of the first digit of `x`, or one less.
 #[inline(always)]
 fn least_exponent(x: Binary) -> i32 {
-    log10_of_pow2(x.top() - 1, false)
+    log10_of_pow2(x.exp + 127, false)
 }
 
-/// `x` rounded to `count` digits, at least one, and whether that is inexact.
+/// `x` rounded to `count` digits, at least one.
 #[inline(always)]
-pub fn significant(x: Binary, count: u32, direction: Direction) -> (Decimal, bool) {
+pub fn significant(x: Binary, count: u32, direction: Direction) -> Decimal {
     if i64::from(count) > SHORT_DIGITS {
         return long(x, &|_| count, direction);
     }
-    let mut exp10 = least_exponent(x) + 1 - count as i32;
-    let mut twice = twice(x, exp10);
+    let least = least_exponent(x);
+    let mut twice = twice(x, least + 1 - count as i32);
     let limit = TENS[count as usize];
-    if twice.int >> 1 >= limit {
-        let int = twice.int / 10;
-        twice.sticky |= twice.int as u64 != (int as u64).wrapping_mul(10);
-        twice.int = int;
-        exp10 += 1;
-    }
+    let (has_more, tenth) = (twice.int >= 2 * limit, tenth(twice.int));
+    twice.sticky |= has_more & (twice.int as u64 != (tenth as u64).wrapping_mul(10));
+    twice.int = u128::select(has_more, tenth, twice.int);
+    let mut exponent = least + i32::from(has_more);
     let (mut coefficient, inexact) = direction.halve(twice);
     if coefficient == limit {
-        (coefficient, exp10) = (TENS[count as usize - 1], exp10 + 1);
+        cold_path();
+        (coefficient, exponent) = (TENS[count as usize - 1], exponent + 1);
     }
-    (Decimal::Short { coefficient, exp10 }, inexact)
+    Decimal {
+        source: Source::Short(coefficient),
+        len: count,
+        exponent,
+        inexact,
+    }
 }
 
-/// `x` rounded to a multiple of `10^exp10`, and whether that is inexact.
+/// `n / 10`, for `n` below 2^125.
 #[inline(always)]
-pub fn multiple(x: Binary, exp10: i32, direction: Direction) -> (Decimal, bool) {
+fn tenth(n: u128) -> u128 {
+    // The reciprocal is 0.4 too large, which adds under a twentieth to the quotient.
+    n.mul_wide(u128::MAX / 10 + 1).0
+}
+
+/// `x` rounded to a multiple of `10^exp10`.
+#[inline(always)]
+pub fn multiple(x: Binary, exp10: i32, direction: Direction) -> Decimal {
     let count = |exponent: i32| i64::from(exponent) + 1 - i64::from(exp10);
     let twice = match count(least_exponent(x)) {
         ..-1 => Floor {
@@ -106,16 +163,16 @@ pub fn multiple(x: Binary, exp10: i32, direction: Direction) -> (Decimal, bool) 
         _ => return long(x, &|exponent| count(exponent) as u32, direction),
     };
     let (coefficient, inexact) = direction.halve(twice);
-    (Decimal::Short { coefficient, exp10 }, inexact)
+    Decimal::short(coefficient, exp10, inexact)
 }
 
 /// `x` rounded to as many digits as `count` gives for its exponent, at least one.
 #[inline(never)]
-fn long(x: Binary, count: &dyn Fn(i32) -> u32, direction: Direction) -> (Decimal, bool) {
+pub fn long(x: Binary, count: &dyn Fn(i32) -> u32, direction: Direction) -> Decimal {
     // The length up to the last digit that is not 0, and up to the last that is not 9.
     let (mut if_down, mut if_up) = (0, 0);
     let (mut exponent, mut round_up, mut inexact) = (0, false, false);
-    x.expand(&mut |mut digits| {
+    x.expand(&mut |digits| {
         exponent = digits.exponent;
         let (count, mut read, mut last) = (count(exponent), 0, 0);
         while let chunk @ &[.., end] = digits.read((count - read) as usize) {
@@ -133,64 +190,97 @@ fn long(x: Binary, count: &dyn Fn(i32) -> u32, direction: Direction) -> (Decimal
             inexact = true;
         }
     });
-    let decimal = match if round_up { if_up } else { if_down } {
-        0 => Decimal::Short {
-            coefficient: 1,
-            exp10: exponent + 1,
-        },
-        len => Decimal::Long {
-            exact: x,
-            exponent,
+    match if round_up { if_up } else { if_down } {
+        0 => Decimal::short(1, exponent + 1, inexact),
+        len => Decimal {
+            source: Source::Long { exact: x, round_up },
             len,
-            round_up,
+            exponent,
+            inexact,
         },
-    };
-    (decimal, inexact)
-}
-
-/// The fewest digits that round to nearest as `x`, and whether they differ from it. The next
-/// number up has `sig + 1`; the next down is as far, or with `closer_below` half as far.
-///
-/// The method is Giulietti's ("The Schubfach way to render doubles"): in the right unit, the
-/// numbers that round to `x` include an integer, and at most one multiple of ten.
-#[inline(always)]
-pub fn shortest(x: Binary, closer_below: bool) -> (Decimal, bool) {
-    let mut exp10 = log10_of_pow2(x.exp, closer_below);
-    let power = Power::of_ten(-exp10);
-    let (middle, upper) = (4 * x.sig, 4 * x.sig + 2);
-    let zeros = upper.leading_zeros();
-    // Four times each number, rounded to odd, which keeps its order to every even integer.
-    let quadruple = |sig: u128| {
-        let floor = floor(power.times_aligned(sig, zeros), Binary { sig, ..x }, exp10);
-        floor.int | u128::from(floor.sticky)
-    };
-    // The ends belong to the neighbours if `x` is odd.
-    let least = quadruple(middle - 2 + u128::from(closer_below)) + (x.sig & 1);
-    let most = quadruple(upper) - (x.sig & 1);
-    let middle = quadruple(middle);
-
-    let (below, tens) = (middle >> 2, (most >> 2) / 10);
-    let (coefficient, chosen);
-    if below >= 10 && 40 * tens >= least {
-        (coefficient, chosen) = (tens, 40 * tens);
-        exp10 += 1;
-    } else {
-        let nearest = (middle + 1 + (below & 1)) >> 2;
-        coefficient = nearest.max((least + 3) >> 2).min(most >> 2);
-        chosen = 4 * coefficient;
     }
-    (Decimal::Short { coefficient, exp10 }, chosen != middle)
 }
 
-impl Decimal {
-    /// The power of ten of the first digit; for zero, that of the last place.
+/// The fewest digits that round to nearest as `x`. The next number up has `sig + 1`; the next down
+/// is as far, or with `closer_below` half as far.
+///
+/// The method is Giulietti's Schubfach: in the right unit, the numbers that round to `x` include an
+/// integer, and at most one multiple of ten.
+#[inline(always)]
+pub fn shortest(x: Binary, closer_below: bool) -> Decimal {
+    /// The product, rounded to odd, which keeps its order to every even integer.
     #[inline(always)]
-    pub fn exponent(self) -> i32 {
-        match self {
-            Self::Short { coefficient, exp10 } => {
-                exp10 + (ascii::count(coefficient | 1) - 1) as i32
+    fn odd_floor(power: Power, sig: u128, exp10: i32) -> u128 {
+        let floor = floor(
+            power.times(sig),
+            0,
+            Binary {
+                sig,
+                exp: -power.exp,
+            },
+            exp10,
+        );
+        floor.int | u128::from(floor.sticky)
+    }
+    let exp10 = log10_of_pow2(x.exp, closer_below);
+    let power = Power::of_ten(-exp10);
+    // A quarter of the last place, from 2 to 16, scaled so that the products need no shift.
+    let quarter = 1u64 << (x.exp + power.exp);
+    let sig = x.sig * u128::from(4 * quarter);
+    let gaps = [quarter << u32::from(!closer_below), 2 * quarter].map(u128::from);
+    // These are in quarters of the unit. The ends belong to the neighbours if `x` is odd.
+    let least = odd_floor(power, sig - gaps[0], exp10) + (x.sig & 1);
+    let most = odd_floor(power, sig + gaps[1], exp10) - (x.sig & 1);
+    let middle = odd_floor(power, sig, exp10);
+
+    let (below, tens) = (middle >> 2, tenth(most >> 2));
+    if below >= 10 && 40 * tens >= least {
+        let (coefficient, zeros) = without_zeros(tens);
+        return Decimal::short(coefficient, exp10 + 1 + zeros, 40 * tens != middle);
+    }
+    // Half the gap above is at least half a unit, so only the end below can be passed.
+    let nearest = (middle + 1 + (below & 1)) >> 2;
+    match nearest + u128::from(4 * nearest < least) {
+        10 => Decimal::short(1, exp10 + 1, true),
+        coefficient => Decimal::short(coefficient, exp10, 4 * coefficient != middle),
+    }
+}
+
+/// `n` without its trailing zeros, and how many they were.
+#[inline(always)]
+fn without_zeros(mut n: u128) -> (u128, i32) {
+    /// Takes `K` zeros off `n`, if it has them.
+    #[inline(always)]
+    fn take<W: Word, const K: u32>((n, zeros): (W, i32)) -> (W, i32) {
+        // Times the inverse of 5^K, its multiples become their quotients, and all else is greater.
+        let (inverse, limit) = const {
+            let (mut inverse, fives) = (1u128, 5u128.pow(K));
+            while inverse.wrapping_mul(fives) != 1 {
+                inverse = inverse.wrapping_mul(2u128.wrapping_sub(inverse.wrapping_mul(fives)));
             }
-            Self::Long { exponent, .. } => exponent,
+            (inverse, (u128::MAX >> (128 - W::BITS)) / 10u128.pow(K))
+        };
+        let product = n.wrapping_mul(W::truncate(inverse));
+        let quotient = product >> K | product << (W::BITS - K);
+        let has_them = quotient <= W::truncate(limit);
+        (
+            W::select(has_them, quotient, n),
+            zeros + K as i32 * i32::from(has_them),
+        )
+    }
+    #[inline(always)]
+    fn take_up_to_31<W: Word>(n: (W, i32)) -> (W, i32) {
+        take::<W, 1>(take::<W, 2>(take::<W, 4>(take::<W, 8>(take::<W, 16>(n)))))
+    }
+    let mut zeros = 0;
+    if n >> 64 != 0 {
+        (n, zeros) = take::<u128, 16>((n, 0));
+    }
+    match u64::try_from(n) {
+        Ok(n) => {
+            let (n, zeros) = take_up_to_31((n, zeros));
+            (n.into(), zeros)
         }
+        Err(_) => take_up_to_31((n, zeros)),
     }
 }
