@@ -87,6 +87,44 @@ fn accepts_what_rust_does() {
 }
 
 #[test]
+fn any_bytes_give_a_number_or_an_error() {
+    let mut rng = Rng::new(4);
+    let pieces = [
+        "0x",
+        "0",
+        "f",
+        "p",
+        "e",
+        "-",
+        ".",
+        "snan",
+        "nan",
+        "(",
+        ")",
+        "99999999999999999999",
+    ];
+    for _ in 0..100_000 {
+        let mut text: Vec<u8> = (0..rng.below(9))
+            .flat_map(|_| rng.pick(&pieces).bytes())
+            .collect();
+        if rng.one_in(3) {
+            text.insert(rng.below(text.len() as u64 + 1) as usize, rng.u32() as u8);
+        }
+        let mut env = Env::new(Rules::ARM);
+        match decimal::parse::<F80>(&text, &mut env) {
+            Ok(x) => assert_eq!(decimal::parse_prefix(&text, &mut env), Ok((x, text.len()))),
+            Err(error) => {
+                assert!(error.position <= text.len());
+                let prefix = decimal::parse_prefix::<F80>(&text, &mut env);
+                assert!(
+                    prefix.is_err() || prefix.is_ok_and(|(x, len)| len < text.len() || x.is_nan())
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn errors_name_cause_and_place() {
     use ParseErrorKind::*;
     let cases: [(&[u8], _, _); 17] = [

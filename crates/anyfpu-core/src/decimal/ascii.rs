@@ -142,6 +142,13 @@ fn eight_digits(n: u64) -> [u8; 8] {
     (tens | (pairs - 10 * tens) << 8 | ZEROS).to_le_bytes()
 }
 
+/// The sixteen digits of `n`, which is below 10^16.
+#[inline(always)]
+pub fn sixteen_digits(n: u64) -> [u8; 16] {
+    let [high, low] = [n / EIGHT, n % EIGHT].map(|half| u64::from_le_bytes(eight_digits(half)));
+    (u128::from(low) << 64 | u128::from(high)).to_le_bytes()
+}
+
 /// Writes the digits of `n` at the end of `field`, which is full of `0`.
 #[inline(always)]
 pub fn write(n: u128, field: &mut [u8; 40]) {
@@ -157,21 +164,18 @@ pub fn write(n: u128, field: &mut [u8; 40]) {
             (n as u64).wrapping_sub((high as u64).wrapping_mul(SIXTEEN)),
         )
     };
-    let (words, _) = field.as_chunks_mut();
     if n < EIGHT.into() {
-        words[4] = eight_digits(n as u64);
+        field[32..].copy_from_slice(&eight_digits(n as u64));
         return;
     }
     let (high, low) = split(n);
-    words[4] = eight_digits(low % EIGHT);
-    words[3] = eight_digits(low / EIGHT);
+    field[24..].copy_from_slice(&sixteen_digits(low));
     if high < EIGHT.into() {
-        words[2] = eight_digits(high as u64);
+        field[16..24].copy_from_slice(&eight_digits(high as u64));
     } else {
         let (top, middle) = split(high);
-        words[2] = eight_digits(middle % EIGHT);
-        words[1] = eight_digits(middle / EIGHT);
-        words[0] = eight_digits(top as u64);
+        field[8..24].copy_from_slice(&sixteen_digits(middle));
+        field[..8].copy_from_slice(&eight_digits(top as u64));
     }
 }
 

@@ -2,11 +2,12 @@
 
 use core::cmp::Ordering;
 
-use super::ascii;
-use super::power::log10_of_pow2;
+use super::ascii::{self, TENS};
+use super::power::{log2_of_pow10, log10_of_pow2};
+use crate::word::Word;
 
-/// The digits that one step of the division yields.
-const CHUNK: usize = 19;
+/// The digits that one step of the division yields: few enough that its estimate is seldom off.
+pub const CHUNK: u32 = 16;
 
 /// The limbs that a number below `2^±top` needs. The twos of its power of ten cancel, which
 /// leaves 0.7 of the exponent; the significand and the alignment come on top.
@@ -53,9 +54,16 @@ impl Binary {
         let mut order = Ordering::Equal;
         self.expand(&mut |own| {
             let other = ascii::trim_end(digits).iter().copied();
-            let by_exponent = own.exponent.cmp(&exponent);
-            order =
-                by_exponent.then_with(|| Iterator::cmp(own, other.filter(|&digit| digit != b'.')));
+            let mut other = other.filter(|&digit| digit != b'.');
+            order = own.exponent.cmp(&exponent);
+            while order.is_eq() && !own.is_spent() {
+                let push =
+                    |chunk, _| chunk * 10 + other.next().map_or(0, |digit| u64::from(digit - b'0'));
+                order = own.read(CHUNK).cmp(&(0..CHUNK).fold(0, push));
+            }
+            if order.is_eq() && other.next().is_some() {
+                order = Ordering::Less;
+            }
         });
         order
     }
@@ -70,17 +78,18 @@ impl Binary {
     }
 }
 
-/// The ASCII digits of a number, from the first that is not zero to the last.
+/// The digits of a number, from the first that is not zero.
 pub struct Expansion<'a> {
     /// The power of ten of the first digit.
     pub exponent: i32,
-    /// The digits after `chunk` are those of the fraction `rest / unit`. Both are as long, lowest
-    /// limb first, and `unit` has its top bit set.
+    /// The first chunk, until it is read.
+    head: Option<u64>,
+    /// The other digits are those of the fraction `rest / unit`. Both are as long, lowest limb
+    /// first, and `unit` has its top bit set.
     rest: &'a mut [u64],
     unit: &'a [u64],
-    chunk: [u8; 40],
-    unread: core::ops::Range<usize>,
-    is_last_chunk: bool,
+    /// Just under 2^127 over the top limb of `unit`.
+    reciprocal: u64,
 }
 
 impl<'a> Expansion<'a> {
@@ -88,85 +97,75 @@ impl<'a> Expansion<'a> {
     fn new(x: Binary, rest: &'a mut [u64], unit: &'a mut [u64]) -> Self {
         // The fraction is x / 10^above, which is over a twentieth.
         let above = log10_of_pow2(x.top(), false) + 1;
-        let twos = x.exp - above;
-        let rest_len = set_product(rest, x.sig, (-above).max(0) as u32);
-        let unit_len = set_product(unit, 1, above.max(0) as u32);
-        let unit_bits = 64 * unit_len as u32 - unit[unit_len - 1].leading_zeros();
+        let zeros = x.sig.trailing_zeros();
+        let (twos, fives) = (x.exp + zeros as i32 - above, above.max(0));
+        let unit_bits = (log2_of_pow10(fives) - fives + 1) as u32;
         let len = (unit_bits + (-twos).max(0) as u32).div_ceil(64);
         let shift = 64 * len - unit_bits;
-        let (rest, unit) = (&mut rest[..len as usize], &mut unit[..len as usize]);
-        shift_left(unit, unit_len, shift);
-        shift_left(rest, rest_len, shift.wrapping_add_signed(twos));
+        set_product(unit, 1, shift, fives as u32);
+        set_product(
+            rest,
+            x.sig >> zeros,
+            shift.wrapping_add_signed(twos),
+            (fives - above) as u32,
+        );
 
+        let len = len as usize;
         let mut expansion = Self {
             exponent: above - 1,
-            rest,
-            unit,
-            chunk: [0; 40],
-            unread: 0..0,
-            is_last_chunk: false,
+            head: None,
+            reciprocal: ((u128::MAX >> 1) / (u128::from(unit[len - 1]) + 1)) as u64,
+            rest: &mut rest[..len],
+            unit: &unit[..len],
         };
-        expansion.refill();
-        if expansion.chunk[expansion.unread.start] == b'0' {
-            expansion.unread.start += 1;
+        let mut head = expansion.read(CHUNK);
+        if head < TENS[CHUNK as usize - 1] as u64 {
+            head = 10 * head + expansion.read(1);
             expansion.exponent -= 1;
         }
+        expansion.head = Some(head);
         expansion
     }
 
-    /// One step of long division.
-    fn refill(&mut self) {
-        let mut top = multiply(self.rest, ascii::TENS[CHUNK] as u64);
-        let last = self.unit.len() - 1;
-        let leading = u128::from(top) << 64 | u128::from(self.rest[last]);
-        // Never too large, and short by at most 3.
-        let mut quotient = (leading / (u128::from(self.unit[last]) + 1)) as u64;
+    /// The next `count` digits: a whole [`CHUNK`] at first, and then at most that.
+    pub fn read(&mut self, count: u32) -> u64 {
+        if let Some(head) = self.head.take() {
+            return head;
+        }
+        let mut top = multiply(self.rest, TENS[count as usize] as u64);
+        // `top` has at most 54 bits. The estimate is never too large, and short by at most 1.
+        let leading = top << 10 | self.rest[self.rest.len() - 1] >> 54;
+        let mut quotient = leading.mul_wide(self.reciprocal).0 >> 9;
         top -= subtract_multiple(self.rest, self.unit, quotient);
-        while top != 0 || self.rest.iter().rev().ge(self.unit.iter().rev()) {
-            top -= subtract_multiple(self.rest, self.unit, 1);
+        if top != 0 || self.rest.iter().rev().ge(self.unit.iter().rev()) {
+            subtract_multiple(self.rest, self.unit, 1);
             quotient += 1;
         }
-        self.chunk = [b'0'; 40];
-        ascii::write(quotient.into(), &mut self.chunk);
-        self.unread = self.chunk.len() - CHUNK..self.chunk.len();
-        self.is_last_chunk = self.rest.iter().rev().all(|&limb| limb == 0);
-        if self.is_last_chunk {
-            self.unread.end = ascii::trim_end(&self.chunk).len();
-        }
+        quotient
     }
 
-    /// The next digits: at most `limit`, and none only if that is 0 or all have been read.
+    /// Whether only zeros are left.
     #[inline]
-    pub fn read(&mut self, limit: usize) -> &[u8] {
-        if self.unread.is_empty() && !self.is_last_chunk {
-            self.refill();
-        }
-        let start = self.unread.start;
-        self.unread.start += self.unread.len().min(limit);
-        &self.chunk[start..self.unread.start]
+    pub fn is_spent(&self) -> bool {
+        self.head.is_none() && self.rest.iter().rev().all(|&limb| limb == 0)
     }
 }
 
-impl Iterator for Expansion<'_> {
-    type Item = u8;
-
-    #[inline]
-    fn next(&mut self) -> Option<u8> {
-        self.read(1).first().copied()
-    }
-}
-
-/// Sets `limbs`, which are zeros, to `factor * 5^fives`, and says how many that takes.
-fn set_product(limbs: &mut [u64], factor: u128, mut fives: u32) -> usize {
+/// Sets `limbs`, which are zeros, to `factor * 2^twos * 5^fives`.
+#[inline]
+fn set_product(limbs: &mut [u64], factor: u128, twos: u32, mut fives: u32) {
+    let limbs = &mut limbs[twos as usize / 64..];
     (limbs[0], limbs[1]) = (factor as u64, (factor >> 64) as u64);
-    let mut len = 1 + usize::from(limbs[1] != 0);
-    while fives > 0 {
-        let step = fives.min(27);
-        limbs[len] = multiply(&mut limbs[..len], 5u64.pow(step));
+    let (mut len, mut multiplier) = (1 + usize::from(limbs[1] != 0), 1 << (twos % 64));
+    loop {
+        limbs[len] = multiply(&mut limbs[..len], multiplier);
         len += usize::from(limbs[len] != 0);
-        fives -= step;
+        if fives == 0 {
+            return;
+        }
+        let step = fives.min(27);
+        (multiplier, fives) = ((TENS[step as usize] >> step) as u64, fives - step);
     }
-    len
 }
 
 /// Multiplies by `factor`, and gives the carry.
@@ -187,12 +186,4 @@ fn subtract_multiple(limbs: &mut [u64], other: &[u64], factor: u64) -> u64 {
         (*limb, borrow) = (difference, high + u64::from(under));
     }
     borrow
-}
-
-/// Shifts the number in the first `len` limbs. The result fits.
-fn shift_left(limbs: &mut [u64], len: usize, shift: u32) {
-    let words = shift as usize / 64;
-    limbs.copy_within(..len, words);
-    limbs[..words].fill(0);
-    multiply(&mut limbs[words..], 1 << (shift % 64));
 }

@@ -3,6 +3,8 @@
 use core::cmp::Ordering;
 use core::hint::cold_path;
 
+use crate::word::mask;
+
 /// A fraction from a half up to 1, truncated, with its lowest limb first.
 type Limbs = [u64; 3];
 
@@ -29,7 +31,7 @@ pub fn log10_of_pow2(exp: i32, three_quarters: bool) -> i32 {
 
 /// `floor(exp10 * log2(10))`.
 #[inline(always)]
-fn log2_of_pow10(exp10: i32) -> i32 {
+pub fn log2_of_pow10(exp10: i32) -> i32 {
     ((i64::from(exp10) * 3_652_498_566_964) >> 40) as i32
 }
 
@@ -91,19 +93,23 @@ const fn step(mut limbs: [u64; 5], factor: u128, up: bool) -> [u64; 5] {
 }
 
 /// The leading bits of `10^exp10`, from an entry of each table.
-#[inline(never)]
+#[inline(always)]
 fn far(exp10: i32) -> Limbs {
     let index = (exp10 + 64 + 8 * 128 + 8 * 2048) as usize;
-    let mut limbs = NEAR[index % 128];
-    for (table, entry) in FAR.iter().zip([index / 128 % 16, index / 2048]) {
-        if entry != 8 {
-            let [low, middle, high] = multiply(limbs, table[entry]);
-            let doubled = [low << 1, middle << 1 | low >> 63, high << 1 | middle >> 63];
-            let keep = (high.cast_signed() >> 63).cast_unsigned();
-            limbs = [0, 1, 2].map(|i| [low, middle, high][i] & keep | doubled[i] & !keep);
-        }
+    let limbs = normalised(multiply(NEAR[index % 128], FAR[0][index / 128 % 16]));
+    match index / 2048 {
+        8 => limbs,
+        entry => normalised(multiply(limbs, FAR[1][entry])),
     }
-    limbs
+}
+
+/// Doubles `limbs` if that is below a half.
+#[inline(always)]
+fn normalised([low, middle, high]: Limbs) -> Limbs {
+    let short = mask(high >> 63 == 0);
+    let (low, carry) = low.overflowing_add(low & short);
+    let (middle, carry) = middle.carrying_add(middle & short, carry);
+    [low, middle, high.carrying_add(high & short, carry).0]
 }
 
 /// A power of ten: a little over `limbs * 2^(exp - 192)`, or just that.

@@ -6,6 +6,7 @@ use super::ascii;
 use super::digits::{Digits, Length};
 use super::to_decimal::{Decimal, Source};
 use crate::format::{self, Shape};
+use crate::host::opaque;
 use crate::value::{Kind, Value};
 use crate::word::Accumulator;
 use crate::{BF16, Class, Env, F16, F32, F64, F80, F80M, F128, Float, Portable, Rounding, rules};
@@ -116,17 +117,18 @@ struct Line([u8; 96]);
 impl Plan {
     #[inline(always)]
     fn new(digits: &Digits, letter: Option<u8>) -> Self {
-        let exponent = digits.exponent();
-        let magnitude = u64::from(exponent.unsigned_abs());
+        let exponent = i64::from(digits.exponent());
+        // Seen through, each use of the exponent's sign becomes a branch.
+        let negative = opaque((exponent >> 63).cast_unsigned());
+        let magnitude = (exponent.cast_unsigned() ^ negative).wrapping_sub(negative);
         let (mut leading, mut point, mut suffix, mut suffix_len) = (0, 1, 0, 0);
         if let Some(letter) = letter {
             let (text, len) = ascii::leftmost(magnitude);
-            let negative = exponent < 0;
-            suffix = u128::select(negative, text << 8 | u128::from(b'-'), text) << 8
-                | u128::from(letter);
-            suffix_len = 1 + usize::from(negative) + len;
+            let signed = u128::select(negative != 0, text << 8 | u128::from(b'-'), text);
+            suffix = signed << 8 | u128::from(letter);
+            suffix_len = 1 + (negative & 1) as usize + len;
         } else if !matches!(digits.decimal.source, Source::Short(0)) || exponent < 0 {
-            leading = u64::select(exponent < 0, magnitude, 0);
+            leading = magnitude & negative;
             point = magnitude - leading + 1;
         }
         Self {

@@ -114,22 +114,17 @@ pub fn long(digits: &[u8], point: Option<usize>, exp10: i64, precision: u32) -> 
         return Magnitude::ZERO;
     };
     let digits = &digits[first..];
-    let mut head = 0;
-    let window = &digits[..digits.len().min(U128_DIGITS + 1)];
-    let mut end = ascii::read_run(&window[..window.len().min(U128_DIGITS)], 0, &mut head);
-    let mut taken = end;
-    if end < U128_DIGITS && end < window.len() {
-        end = ascii::read_run(window, end + 1, &mut head);
-        taken = end - 1;
-    }
-    let tail = &digits[end..];
-    let tail_has_point = point.is_some_and(|point| point >= first + end);
-    let exp10 = exp10.saturating_add((tail.len() - usize::from(tail_has_point)) as i64);
+    let point = point.and_then(|point| point.checked_sub(first));
+    let head_has_point = point.is_some_and(|point| point < U128_DIGITS);
+    let (head, tail) = digits.split_at(digits.len().min(U128_DIGITS + usize::from(head_has_point)));
+    let head = ascii::read_numeral(head, 0).value;
+    let dropped = tail.len() - usize::from(point.is_some() && !head_has_point);
+    let exp10 = exp10.saturating_add(dropped as i64);
     if ascii::trim_end(tail).is_empty() {
         return scaled(head, exp10, precision);
     }
 
-    let exponent = exp10.saturating_add(taken as i64 - 1);
+    let exponent = exp10.saturating_add(U128_DIGITS as i64 - 1);
     if let Some(far) = Magnitude::far(exponent) {
         return far;
     }

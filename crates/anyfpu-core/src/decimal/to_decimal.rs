@@ -2,10 +2,10 @@
 //!
 //! Except for [`shortest`], each significand here has its top bit set.
 
-use core::hint::cold_path;
+use core::hint::{cold_path, select_unpredictable};
 
 use super::ascii::{self, TENS};
-use super::expansion::Binary;
+use super::expansion::{Binary, CHUNK};
 use super::power::{Floor, Power, Product, log10_of_pow2};
 use crate::Rounding;
 use crate::round::increment;
@@ -14,6 +14,8 @@ use crate::word::{Accumulator, Word};
 /// The most digits that an estimate gives. With one digit more and a rounding bit, they are below
 /// 2^124.
 const SHORT_DIGITS: i64 = 36;
+
+const KEPT_CHUNKS: usize = 7;
 
 /// A rounded magnitude: `len` digits, of which the first has the weight `10^exponent`.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +31,13 @@ pub struct Decimal {
 pub enum Source {
     /// In this integer.
     Short(u128),
-    /// At the start of the expansion of `exact`, but for `round_up` added to the last, which is then
-    /// neither 0 nor 10.
-    Long { exact: Binary, round_up: bool },
+    /// In chunks of the expansion of `exact`, of which the `first` are kept to save working them out
+    /// again. Rounding changes only the `last`.
+    Long {
+        exact: Binary,
+        first: [u64; KEPT_CHUNKS],
+        last: u64,
+    },
 }
 
 impl Decimal {
@@ -49,18 +55,27 @@ impl Decimal {
 
     /// Passes `user` the digits in ASCII, a few at a time.
     pub fn for_each_chunk(&self, user: &mut dyn FnMut(&[u8])) {
-        match self.source {
-            Source::Short(coefficient) => ascii::with_digits(coefficient, self.len, user),
-            Source::Long { exact, round_up } => exact.expand(&mut |digits| {
-                let mut left = (self.len - u32::from(round_up)) as usize;
-                while let chunk @ [_, ..] = digits.read(left) {
-                    left -= chunk.len();
-                    user(chunk);
+        let (exact, first, last) = match &self.source {
+            Source::Short(coefficient) => return ascii::with_digits(*coefficient, self.len, user),
+            Source::Long { exact, first, last } => (exact, first, *last),
+        };
+        let mut write = |next: &mut dyn FnMut(usize) -> u64| {
+            let mut batch = [[0; CHUNK as usize]; KEPT_CHUNKS + 1];
+            let mut left = self.len as usize;
+            while left > 0 {
+                let len = left.min(size_of_val(&batch));
+                for (index, digits) in batch[..len.div_ceil(CHUNK as usize)].iter_mut().enumerate()
+                {
+                    left = left.saturating_sub(CHUNK as usize);
+                    *digits = ascii::sixteen_digits(if left == 0 { last } else { next(index) });
                 }
-                if round_up && let Some(last) = digits.next() {
-                    user(&[last + 1]);
-                }
-            }),
+                user(&batch.as_flattened()[..len]);
+            }
+        };
+        if self.len.div_ceil(CHUNK) as usize <= KEPT_CHUNKS + 1 {
+            write(&mut |index| first[index]);
+        } else {
+            exact.expand(&mut |digits| write(&mut |_| digits.read(CHUNK)));
         }
     }
 }
@@ -166,38 +181,53 @@ pub fn multiple(x: Binary, exp10: i32, direction: Direction) -> Decimal {
     Decimal::short(coefficient, exp10, inexact)
 }
 
-/// `x` rounded to as many digits as `count` gives for its exponent, at least one.
+/// `x` rounded to as many digits as `count` gives for its exponent, which is over a chunk.
 #[inline(never)]
 pub fn long(x: Binary, count: &dyn Fn(i32) -> u32, direction: Direction) -> Decimal {
-    // The length up to the last digit that is not 0, and up to the last that is not 9.
-    let (mut if_down, mut if_up) = (0, 0);
+    const FULL: u64 = TENS[CHUNK as usize] as u64;
+    let mut first = [0; KEPT_CHUNKS];
+    // The last chunk that is not 0 and its index, if the number is rounded down; and if up.
+    let (mut down, mut up) = ((0, 0), None);
     let (mut exponent, mut round_up, mut inexact) = (0, false, false);
     x.expand(&mut |digits| {
         exponent = digits.exponent;
-        let (count, mut read, mut last) = (count(exponent), 0, 0);
-        while let chunk @ &[.., end] = digits.read((count - read) as usize) {
-            let len_to_last_not = |digit| {
-                let index = chunk.iter().rposition(|&other| other != digit)?;
-                Some(read + index as u32 + 1)
-            };
-            if_down = len_to_last_not(b'0').unwrap_or(if_down);
-            if_up = len_to_last_not(b'9').unwrap_or(if_up);
-            (read, last) = (read + chunk.len() as u32, end);
+        let (mut left, mut index, mut read) = (count(exponent), 0, 0);
+        while left > 0 {
+            if digits.is_spent() {
+                return;
+            }
+            let len = left.min(CHUNK);
+            let place = TENS[(CHUNK - len) as usize] as u64;
+            read = digits.read(len);
+            let chunk = read * place;
+            if chunk != 0 {
+                down = (chunk, index);
+            }
+            if chunk + place != FULL {
+                up = Some((chunk + place, index));
+            }
+            if let Some(kept) = first.get_mut(index as usize) {
+                *kept = chunk;
+            }
+            (left, index) = (left - len, index + 1);
         }
-        if let Some(next) = digits.next() {
-            let sticky = next != b'5' || digits.next().is_some();
-            round_up = direction.rounds_up(last & 1 != 0, next >= b'5', sticky);
-            inexact = true;
-        }
+        inexact = !digits.is_spent();
+        let next = digits.read(1);
+        let sticky = (next % 5 != 0) | !digits.is_spent();
+        round_up = direction.rounds_up(read & 1 != 0, next >= 5, sticky);
     });
-    match if round_up { if_up } else { if_down } {
-        0 => Decimal::short(1, exponent + 1, inexact),
-        len => Decimal {
-            source: Source::Long { exact: x, round_up },
-            len,
-            exponent,
-            inexact,
+    let Some((last, index)) = select_unpredictable(round_up, up, Some(down)) else {
+        return Decimal::short(1, exponent + 1, inexact);
+    };
+    Decimal {
+        source: Source::Long {
+            exact: x,
+            first,
+            last,
         },
+        len: (index + 1) * CHUNK - without_zeros(last.into()).1 as u32,
+        exponent,
+        inexact,
     }
 }
 

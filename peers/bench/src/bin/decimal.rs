@@ -3,6 +3,7 @@
 
 use std::ffi::{CString, c_char};
 use std::fmt::{Debug, Display, LowerExp, Write};
+use std::hint::black_box;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Instant;
@@ -244,20 +245,41 @@ fn print_digit_forms(settings: &Settings) {
         || {
             cell.numbers
                 .iter()
-                .for_each(|x| _ = std::hint::black_box(to_scaled(x)))
+                .for_each(|x| _ = black_box(to_scaled(x)))
         },
         || {
             for &(coefficient, exp10) in &scaled {
-                std::hint::black_box::<F80>(decimal::from_scaled(
-                    false,
-                    coefficient,
-                    exp10,
-                    &mut env,
-                ));
+                black_box::<F80>(decimal::from_scaled(false, coefficient, exp10, &mut env));
             }
         },
     );
     println!("\nf80 and 17 digits: to_digits and coefficient {to:.1} ns, from_scaled {from:.1} ns");
+}
+
+/// The times of the longest inputs.
+fn print_extremes(rounds: u32) -> Result<()> {
+    let least = F128::from_bits((1 << 113) - 1);
+    let exact = || decimal::to_digits(least, Length::Exact, &mut Env::new(rules::Sse));
+    let longest = format!("{:e}", exact());
+    let micros = |run: &dyn Fn()| race(rounds, run, || ()).0 * COUNT as f64 / 1e3;
+    let printing = micros(&|| _ = black_box(format!("{:e}", exact())));
+    println!("f128, the longest exact value: printed in {printing:.0} µs");
+    for (name, text) in [
+        ("that text", longest),
+        (
+            "a million digits",
+            format!("0.{}", "1234567890".repeat(100_000)),
+        ),
+        (
+            "1.0, a million zeros and a 1",
+            format!("1.{}1", "0".repeat(1_000_000)),
+        ),
+    ] {
+        ensure!(text.parse::<F128>()?.is_normal());
+        let parsing = micros(&|| _ = black_box(text.parse::<F128>()));
+        println!("f128, {name}: parsed in {parsing:.0} µs");
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
@@ -294,5 +316,5 @@ fn main() -> Result<()> {
         &by_rust,
     );
     print_digit_forms(&settings);
-    Ok(())
+    print_extremes(settings.rounds)
 }
