@@ -24,4 +24,5 @@ pub use anyfpu_math::{self as math, Elementary};
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/core.md")]
 #[doc = include_str!("../../../docs/batches.md")]
+#[doc = include_str!("../../../docs/decimal.md")]
 struct Manual;
