@@ -1,5 +1,10 @@
 //! The `anyfpu` program: arguments and presentation.
 
+mod convert;
+mod eval;
+mod exit;
+mod mode;
+mod negative;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod run;
 
@@ -17,10 +22,13 @@ use clap::Parser;
 enum Command {
     #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
     Run(run::Arguments),
+    Eval(eval::Arguments),
+    Convert(convert::Arguments),
 }
 
 fn main() -> ExitCode {
-    let command = Command::try_parse().unwrap_or_else(|error| {
+    let arguments = negative::protect(std::env::args_os().collect());
+    let command = Command::try_parse_from(arguments).unwrap_or_else(|error| {
         // Under `run`, status 2 could be the guest's.
         let is_run = std::env::args_os().nth(1).is_some_and(|name| name == "run");
         let _ = error.print();
@@ -33,6 +41,10 @@ fn main() -> ExitCode {
     match command {
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
         Command::Run(arguments) => run::main(arguments),
+        Command::Eval(arguments) => exit::status(eval::main(&arguments).map(|()| 0), exit::FAILED),
+        Command::Convert(arguments) => {
+            exit::status(convert::main(&arguments).map(|()| 0), exit::FAILED)
+        }
     }
 }
 

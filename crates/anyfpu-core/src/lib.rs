@@ -18,6 +18,7 @@
 // An operation (`ops`) unpacks its operands (`format`) into `value`s, computes on the finite ones
 // (`kernel`) and hands the result to the one rounder (`round`). `host` may answer first.
 pub mod batch;
+pub mod bcd;
 pub mod decimal;
 mod env;
 mod flags;

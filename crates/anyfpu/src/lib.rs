@@ -17,7 +17,9 @@
 
 pub use anyfpu_arm::fpa;
 pub use anyfpu_core::*;
+pub use anyfpu_m68k as m68k;
 pub use anyfpu_math::{self as math, Elementary};
+pub use anyfpu_sane as sane;
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]

@@ -1,7 +1,7 @@
 //! The two packed-decimal formats (FPASC, `ldst`).
 
 use anyfpu_core::decimal::{self, Length};
-use anyfpu_core::{Accel, Env, F80M, Float, RuleSet};
+use anyfpu_core::{Accel, Env, F80M, Float, RuleSet, bcd};
 
 /// A number in packed decimal, as words in order of address.
 ///
@@ -60,6 +60,10 @@ const QUIET: u64 = 1 << 62;
 const PAYLOAD: u64 = QUIET - 1;
 
 impl Layout {
+    const fn of(expanded: bool) -> Self {
+        if expanded { EXPANDED } else { NORMAL }
+    }
+
     fn special_exponent(self) -> u128 {
         (1 << (4 * self.exponent)) - 1
     }
@@ -78,7 +82,7 @@ impl Packed {
         expanded: bool,
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> Self {
-        let layout = if expanded { EXPANDED } else { NORMAL };
+        let layout = Layout::of(expanded);
         let digits = decimal::to_digits(x, Length::Significant(layout.stored), env);
         let fields = match digits.coefficient() {
             Some(coefficient) => Fields {
@@ -98,15 +102,35 @@ impl Packed {
                 }
             }
         };
-        let signs = u128::from(fields.negative) << 3 | u128::from(fields.exponent_is_negative) << 2;
-        let bits = (signs << (4 * layout.exponent) | fields.exponent) << (4 * layout.significand)
-            | fields.significand;
-        let words @ [_, rest @ ..] = [96, 64, 32, 0].map(|place| (bits >> place) as u32);
-        if expanded {
-            Self::Expanded(words)
-        } else {
-            Self::Normal(rest)
-        }
+        Self::from_fields(fields, expanded)
+    }
+
+    /// `coefficient * 10^exp10` exactly, in all the digits that the format has, of which the first is
+    /// 0 only in a zero. `None` if the coefficient or the exponent is too long.
+    pub fn from_scaled(
+        negative: bool,
+        coefficient: u128,
+        exp10: i32,
+        expanded: bool,
+    ) -> Option<Self> {
+        let layout = Layout::of(expanded);
+        let (top, exponent) = match coefficient.checked_ilog10() {
+            Some(top) => (top, exp10.checked_add_unsigned(top)?),
+            None => (0, 0),
+        };
+        let spare = (layout.significand - 1).checked_sub(top)?;
+        let fields = Fields {
+            negative,
+            exponent_is_negative: exponent < 0,
+            exponent: to_bcd(exponent.unsigned_abs().into()),
+            significand: to_bcd(coefficient) << (4 * spare),
+        };
+        (fields.exponent < layout.special_exponent()).then(|| Self::from_fields(fields, expanded))
+    }
+
+    /// How many digits the significand has: 19, or 24 if `expanded`.
+    pub const fn digits(expanded: bool) -> u32 {
+        Layout::of(expanded).significand
     }
 
     /// The value, correctly rounded by the mode of `env`. As for LDFP, the digits `A` to `F` count as
@@ -115,26 +139,31 @@ impl Packed {
         if let Some(special) = self.special() {
             return special.convert(env);
         }
+        let (negative, coefficient, exp10) = self.scaled();
+        decimal::from_scaled(negative, coefficient, exp10.into(), env)
+    }
+
+    /// The exact value, unless it is [`special`](Self::special): the sign, the digits as an integer,
+    /// and the power of ten of the last of them.
+    pub fn scaled(self) -> (bool, u128, i32) {
         let (fields, layout) = self.fields();
-        let magnitude = from_bcd(fields.exponent) as i64;
+        let magnitude = from_bcd(fields.exponent) as i32;
         let exponent = if fields.exponent_is_negative {
             -magnitude
         } else {
             magnitude
         };
-        let last_place = exponent + 1 - i64::from(layout.significand);
-        decimal::from_scaled(
+        (
             fields.negative,
             from_bcd(fields.significand),
-            last_place,
-            env,
+            exponent + 1 - layout.significand as i32,
         )
     }
 
     /// Whether every digit is decimal, apart from the marks of an infinity or a NaN.
     pub fn is_valid(self) -> bool {
         let (fields, layout) = self.fields();
-        let is_decimal = |bcd| to_bcd(from_bcd(bcd)) == bcd;
+        let is_decimal = |digits| halves(digits).into_iter().all(bcd::is_decimal);
         if fields.exponent == layout.special_exponent() {
             return is_decimal(fields.significand & !layout.quiet_bit());
         }
@@ -163,6 +192,19 @@ impl Packed {
         })
     }
 
+    fn from_fields(fields: Fields, expanded: bool) -> Self {
+        let layout = Layout::of(expanded);
+        let signs = u128::from(fields.negative) << 3 | u128::from(fields.exponent_is_negative) << 2;
+        let bits = (signs << (4 * layout.exponent) | fields.exponent) << (4 * layout.significand)
+            | fields.significand;
+        let words @ [_, rest @ ..] = [96, 64, 32, 0].map(|place| (bits >> place) as u32);
+        if expanded {
+            Self::Expanded(words)
+        } else {
+            Self::Normal(rest)
+        }
+    }
+
     fn fields(self) -> (Fields, Layout) {
         let layout = if let Self::Expanded(_) = self {
             EXPANDED
@@ -185,20 +227,16 @@ impl Packed {
 
 /// For a number of up to 32 digits.
 fn to_bcd(number: u128) -> u128 {
-    const HALF: u128 = 10u128.pow(16);
-    let half = |mut rest: u64| {
-        (0..16).fold(0, |bcd, place| {
-            let digit = rest % 10;
-            rest /= 10;
-            bcd | digit << (4 * place)
-        })
-    };
-    u128::from(half((number / HALF) as u64)) << 64 | u128::from(half((number % HALF) as u64))
+    let high = number / u128::from(bcd::LIMIT);
+    let low = number - high * u128::from(bcd::LIMIT);
+    u128::from(bcd::encode(high as u64)) << 64 | u128::from(bcd::encode(low as u64))
 }
 
-fn from_bcd(bcd: u128) -> u128 {
-    let digits = (128 - bcd.leading_zeros()).div_ceil(4);
-    (0..digits)
-        .rev()
-        .fold(0, |number, place| 10 * number + (bcd >> (4 * place) & 0xf))
+fn from_bcd(digits: u128) -> u128 {
+    let [high, low] = halves(digits).map(|half| u128::from(bcd::decode(half)));
+    high * u128::from(bcd::LIMIT) + low
+}
+
+fn halves(digits: u128) -> [u64; 2] {
+    [(digits >> 64) as u64, digits as u64]
 }

@@ -12,10 +12,8 @@ use anyfpu_run::{Crash, Ending, Model, Observer, Options, Process, Program, Roun
 use anyhow::Context;
 use clap::ValueEnum;
 
+use crate::mode::Mode;
 use watch::Watch;
-
-/// The status of a program that SIGPIPE has killed.
-const BROKEN_PIPE: u8 = 128 + 13;
 
 /// Run an ARM Linux program on a CPU whose FPU is emulated
 ///
@@ -57,33 +55,8 @@ enum Fpu {
     None,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Mode {
-    /// To nearest, ties to even: no change
-    Nearest,
-    /// Toward plus infinity
-    Up,
-    /// Toward minus infinity
-    Down,
-    /// Toward zero
-    Zero,
-    /// To nearest, ties away from zero
-    Away,
-    /// To the neighbour whose last bit is set
-    Odd,
-}
-
 pub fn main(arguments: Arguments) -> ExitCode {
-    ExitCode::from(run(arguments).unwrap_or_else(|error| {
-        if error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-        {
-            return BROKEN_PIPE;
-        }
-        let _ = writeln!(io::stderr(), "anyfpu: {error:#}");
-        crate::RUN_FAILED
-    }))
+    crate::exit::status(run(arguments), crate::RUN_FAILED)
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<u8> {
@@ -93,14 +66,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
             Fpu::Nwfpe => Some(Model::Nwfpe),
             Fpu::None => None,
         },
-        rounding: arguments.rounding.map(|mode| match mode {
-            Mode::Nearest => Rounding::NearestEven,
-            Mode::Up => Rounding::TowardPositive,
-            Mode::Down => Rounding::TowardNegative,
-            Mode::Zero => Rounding::TowardZero,
-            Mode::Away => Rounding::NearestAway,
-            Mode::Odd => Rounding::Odd,
-        }),
+        rounding: arguments.rounding.map(Rounding::from),
         arguments: arguments.command,
         environment: std::env::vars_os()
             .map(|(name, value)| [name, value].join("=".as_ref()))

@@ -1,0 +1,135 @@
+//! Input and output, such that a failure loses nothing.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
+
+/// A file, or standard input.
+pub struct Input {
+    name: String,
+    handle: Handle,
+}
+
+impl Input {
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let (name, handle) = match path.as_os_str() == "-" {
+            true => ("standard input".into(), Handle::stdin()),
+            false => (path.display().to_string(), Handle::from_path(path)),
+        };
+        Ok(Self {
+            handle: handle.with_context(|| name.clone())?,
+            name,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.handle.as_file().read(buffer)
+    }
+}
+
+/// Where the numbers go.
+pub struct Output {
+    name: String,
+    sink: Sink,
+}
+
+enum Sink {
+    Standard(io::Stdout),
+    /// A device or a pipe, which cannot be replaced.
+    Stream(File),
+    /// A temporary file that takes the output's name once it is whole.
+    Replacement(AtomicWriteFile),
+}
+
+impl Output {
+    /// Prepares to write `path`, unless that is one of the `inputs` under any name.
+    pub fn create<'a>(
+        path: Option<&Path>,
+        mut inputs: impl Iterator<Item = &'a Input>,
+    ) -> anyhow::Result<Self> {
+        let path = path.filter(|path| path.as_os_str() != "-");
+        let name = path.map_or("standard output".into(), |path| path.display().to_string());
+        let mut open = || {
+            // Opening it for writing also respects a file that is read-only, as a rename would not.
+            let existing = match path.map(|path| OpenOptions::new().write(true).open(path)) {
+                None => Handle::stdout()?,
+                Some(Ok(file)) => Handle::from_file(file)?,
+                Some(Err(error)) => match path {
+                    Some(path) if error.kind() == io::ErrorKind::NotFound => {
+                        ensure!(!path.is_symlink(), "a symbolic link to nothing");
+                        return Ok(Sink::Replacement(AtomicWriteFile::open(path)?));
+                    }
+                    _ => return Err(error.into()),
+                },
+            };
+            let is_file = existing.as_file().metadata()?.is_file();
+            ensure!(
+                !is_file || inputs.all(|input| input.handle != existing),
+                "this is also the input; write to another file"
+            );
+            Ok(match path {
+                // As /dev/stdout, it may be a file that the shell appends to.
+                Some(_) if Handle::stdout().is_ok_and(|stdout| stdout == existing) => {
+                    Sink::Standard(io::stdout())
+                }
+                Some(path) if is_file => {
+                    Sink::Replacement(AtomicWriteFile::open(fs::canonicalize(path)?)?)
+                }
+                Some(_) => Sink::Stream(existing.as_file().try_clone()?),
+                None => Sink::Standard(io::stdout()),
+            })
+        };
+        Ok(Self {
+            sink: open().with_context(|| name.clone())?,
+            name,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_standard(&self) -> bool {
+        matches!(self.sink, Sink::Standard(_))
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_standard() && io::stdout().is_terminal()
+    }
+
+    /// Puts a file in its place. Dropped without this, it leaves no trace.
+    pub fn commit(self) -> anyhow::Result<()> {
+        match self.sink {
+            Sink::Replacement(file) => file.commit().context(self.name),
+            Sink::Standard(_) | Sink::Stream(_) => Ok(()),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Standard(stdout) => stdout,
+            Sink::Stream(file) => file,
+            Sink::Replacement(file) => file,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}

@@ -1,0 +1,128 @@
+//! Operations on an FPA, as a program would do them: load, one instruction, store.
+
+use std::cmp::Ordering;
+use std::convert::Infallible;
+
+use anyfpu::fpa::{
+    self, Exception, Exceptions, Fpa, Model, Op, Outcome, Precision, Reg, Shape, fpsr,
+};
+use anyfpu::math::{Binary, Unary};
+use anyfpu::{F32, F64, F80, F80M, Flags, Float, Rounding};
+use anyfpu_convert::Format;
+
+use super::fpu::{Answer, Fpu, Job, Reply, Value};
+use super::operation::{Integer, Operation};
+
+const NO_INSTRUCTION: &str = "no such instruction";
+
+pub fn run(model: Model, row: &Fpu, job: &Job) -> Reply {
+    let op = instruction(job.operation).ok_or(NO_INSTRUCTION)?;
+    if matches!(job.rounding, Rounding::NearestAway | Rounding::Odd) {
+        return Err("no such rounding mode");
+    }
+    let mut fpu = Fpa::new(model);
+    fpu.set_status(fpu.status() | if job.flush { fpsr::ND } else { 0 });
+    let [result, a, b, ..] = Reg::ALL;
+    for (x, register) in job.operands.iter().zip([a, b]) {
+        let value = match x.format {
+            Format::F32 => fpa::Value::from(F32::from_raw(x.bits)),
+            Format::F64 => F64::from_raw(x.bits).into(),
+            Format::F80 => F80::from_raw(x.bits).into(),
+            _ => F80M::from_raw(x.bits).into(),
+        };
+        fpu.load(register, precision(x.format)?, value.to_words());
+    }
+    // POL takes x first, and atan2 takes y.
+    let (a, b) = if op == Op::Pol { (b, a) } else { (a, b) };
+    let format = match job.operation {
+        Operation::ToFloat(width) => width.on(row),
+        _ => job.operands[0].format,
+    };
+    let precision = precision(format)?;
+    let value = match op.shape() {
+        Shape::ToInteger => (fpu.fix(a.into(), job.rounding).value).map(|n| Value::Integer {
+            value: n.into(),
+            width: 32,
+        }),
+        Shape::Compare => fpu
+            .compare(op, a, b.into())
+            .value
+            .map(|nzcv| Value::Order(order(nzcv))),
+        shape => {
+            let outcome = match shape {
+                Shape::Dyadic => fpu.dyadic(op, result, a, b.into(), precision, job.rounding),
+                _ => fpu.monadic(op, result, a.into(), precision, job.rounding),
+            };
+            let mut words = [0; 3];
+            let Ok(stored) = fpu.store(result, precision, Rounding::NearestEven, |stored| {
+                words = stored;
+                Ok::<_, Infallible>(())
+            });
+            let bits = fpa::Value::from_words(words, precision, model).to_bits();
+            (outcome == Outcome::Done && stored == Outcome::Done)
+                .then_some(format.with_bits(bits).into())
+        }
+    };
+    let flags = Exceptions::from_bits(fpu.status())
+        .iter()
+        .map(flag)
+        .collect();
+    Ok(Answer::new(value.ok_or(NO_INSTRUCTION)?, flags))
+}
+
+fn instruction(operation: Operation) -> Option<Op> {
+    Some(match operation {
+        Operation::Add => Op::Adf,
+        Operation::Sub => Op::Suf,
+        Operation::Mul => Op::Muf,
+        Operation::Div => Op::Dvf,
+        Operation::Sqrt => Op::Sqt,
+        Operation::Rem => Op::Rmf,
+        Operation::Rint => Op::Rnd,
+        Operation::Neg => Op::Mnf,
+        Operation::Abs => Op::Abs,
+        Operation::Compare => Op::Cmf,
+        Operation::ToFloat(_) => Op::Mvf,
+        Operation::ToInteger(Integer::I32) => Op::Fix,
+        Operation::Unary(Unary::Exp) => Op::Exp,
+        Operation::Unary(Unary::Log) => Op::Lgn,
+        Operation::Unary(Unary::Log10) => Op::Log,
+        Operation::Unary(Unary::Sin) => Op::Sin,
+        Operation::Unary(Unary::Cos) => Op::Cos,
+        Operation::Unary(Unary::Tan) => Op::Tan,
+        Operation::Unary(Unary::Asin) => Op::Asn,
+        Operation::Unary(Unary::Acos) => Op::Acs,
+        Operation::Unary(Unary::Atan) => Op::Atn,
+        Operation::Binary(Binary::Pow) => Op::Pow,
+        Operation::Binary(Binary::Atan2) => Op::Pol,
+        _ => return None,
+    })
+}
+
+const fn precision(format: Format) -> Result<Precision, &'static str> {
+    match format {
+        Format::F32 => Ok(Precision::Single),
+        Format::F64 => Ok(Precision::Double),
+        Format::F80 | Format::F80M => Ok(Precision::Extended),
+        _ => Err("no such format"),
+    }
+}
+
+const fn order(nzcv: u32) -> Option<Ordering> {
+    match nzcv >> 28 {
+        0b0001 | 0b0011 => None,
+        0b1000.. => Some(Ordering::Less),
+        0b0100.. => Some(Ordering::Equal),
+        _ => Some(Ordering::Greater),
+    }
+}
+
+const fn flag(exception: Exception) -> Flags {
+    match exception {
+        Exception::Invalid => Flags::INVALID,
+        Exception::DivideByZero => Flags::DIVIDE_BY_ZERO,
+        Exception::Overflow => Flags::OVERFLOW,
+        Exception::Underflow => Flags::UNDERFLOW,
+        Exception::Inexact => Flags::INEXACT,
+    }
+}

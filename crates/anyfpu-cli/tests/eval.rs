@@ -1,0 +1,252 @@
+//! `anyfpu eval`, as a user meets it. The expected values are the host's, or follow from the manuals.
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+fn run(arguments: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_anyfpu"));
+    command
+        .arg("eval")
+        .args(arguments.split_whitespace())
+        .env_remove("CLICOLOR_FORCE")
+        .output()
+        .unwrap()
+}
+
+#[track_caller]
+fn text(arguments: &str) -> String {
+    let output = run(arguments);
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{arguments}: {output:?}"
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+fn report(arguments: &str) -> Value {
+    serde_json::from_str(&text(&format!("{arguments} --json"))).unwrap()
+}
+
+/// Checks one key of the result, and the flags.
+#[track_caller]
+fn check(arguments: &str, key: &str, expected: &str, flags: &[&str]) {
+    let row = &report(arguments)["fpus"][0];
+    assert_eq!(
+        (&row["result"][key], &row["flags"]),
+        (&json!(expected), &json!(flags)),
+        "{arguments}"
+    );
+}
+
+#[test]
+fn shows_value_fields_bits_and_flags() {
+    assert_eq!(
+        text("--format f32 --rounding zero -1 / 3"),
+        "\
+fpu      arm
+operand  -1 (0xbf800000)
+operand  3 (0x40400000)
+value    -0.3333333
+exact    -0.333333313465118408203125
+hex      -0x1.555554p-2
+fields   normal: sign 1, exponent 0x7d (2^-2), fraction 0x2aaaaa
+bits     0xbeaaaaaa
+flags    inexact
+"
+    );
+}
+
+#[test]
+fn every_fpu_agrees_with_the_host_on_ordinary_operations() {
+    let (a, b) = (-7.3f64, 0.6f64);
+    for (expression, expected) in [
+        ("-7.3 + 0.6", a + b),
+        ("-7.3 - 0.6", a - b),
+        ("-7.3 x 0.6", a * b),
+        ("div -7.3 0.6", a / b),
+        ("sqrt 0.6", b.sqrt()),
+        ("rem 7 2", -1.0),
+        ("rint -7.3", -7.0),
+        ("neg -7.3", -a),
+        ("abs -7.3", -a),
+        ("to-f64 -7.3", a),
+    ] {
+        let report = report(&format!("--all {expression}"));
+        for row in report["fpus"].as_array().unwrap() {
+            assert_eq!(
+                row["result"]["bits"],
+                format!("{:#018x}", expected.to_bits()),
+                "{expression}: {row}"
+            );
+        }
+    }
+    for (expression, expected) in [
+        ("compare 1 2", "less"),
+        ("compare 0 -0", "equal"),
+        ("compare 2 1", "greater"),
+        ("compare nan 1", "unordered"),
+        ("to-i32 -2.5 --rounding down", "-3"),
+    ] {
+        for row in report(&format!("--all {expression}"))["fpus"]
+            .as_array()
+            .unwrap()
+        {
+            assert_eq!(row["result"]["value"], expected, "{expression}: {row}");
+        }
+    }
+}
+
+#[test]
+fn functions() {
+    for fpu in ["arm", "fpa11"] {
+        let check = |expression, value: f64, flags| {
+            check(
+                &format!("--fpu {fpu} {expression}"),
+                "value",
+                &value.to_string(),
+                flags,
+            )
+        };
+        check("atan2 1 0", std::f64::consts::FRAC_PI_2, &["inexact"]);
+        check("exp 1", std::f64::consts::E, &["inexact"]);
+        check("log 10", std::f64::consts::LN_10, &["inexact"]);
+        check("log10 1000", 3.0, &[]);
+        check("2 ^ 10", 1024.0, &[]);
+    }
+    check(
+        "--format f80 acos -1",
+        "bits",
+        "4000:c90fdaa22168c235",
+        &["inexact"],
+    );
+}
+
+#[test]
+fn operands_in_every_spelling() {
+    for operand in [
+        "-1.5e0",
+        "-.15D1",
+        "−1.5",
+        "-0x1.8p0",
+        "0xbff8000000000000",
+        "0xBFF80000_00000000",
+    ] {
+        check(&format!("abs {operand}"), "value", "1.5", &[]);
+    }
+    check("-inf", "bits", "0xfff0000000000000", &[]);
+    check("--format f32 -snan(5)", "bits", "0xff800005", &[]);
+    check(
+        "--format f32 --rounding down 0.1",
+        "bits",
+        "0x3dcccccc",
+        &["inexact"],
+    );
+    check(
+        "--format f32 --rounding down abs 0.1",
+        "bits",
+        "0x3dcccccd",
+        &[],
+    );
+    check(
+        "--format f80 0000:8000000000000000",
+        "hex",
+        "0x1p-16382",
+        &[],
+    );
+    check(
+        "--format f80 --fpu fpa11 0000:8000000000000000",
+        "hex",
+        "0x1p-16383",
+        &[],
+    );
+}
+
+#[test]
+fn chips_keep_their_habits() {
+    // The sum is just over a tie of f64, and the x87 first rounds it to that tie.
+    let sum = "1 + 0x1.0001p-53";
+    check(
+        &format!("--fpu sse {sum}"),
+        "hex",
+        "0x1.0000000000001p+0",
+        &["inexact"],
+    );
+    check(&format!("--fpu x87 {sum}"), "hex", "0x1p+0", &["inexact"]);
+    check(
+        &format!("--fpu x87 --precision 53 {sum}"),
+        "hex",
+        "0x1.0000000000001p+0",
+        &["inexact"],
+    );
+    check("--fpu sse min 1 nan", "value", "NaN", &["invalid"]);
+    check("--fpu sse min nan 1", "value", "1", &["invalid"]);
+    check("--fpu riscv max nan 1", "value", "1", &[]);
+    check("--fpu sse to-i32 1e10", "bits", "0x80000000", &["invalid"]);
+    check("--fpu arm to-i32 1e10", "bits", "0x7fffffff", &["invalid"]);
+    check(
+        "--fpu arm --flush 0x1p-1074 + 0",
+        "value",
+        "0",
+        &["flushed-operand"],
+    );
+    check(
+        "--fpu sse 0x1p-1074 + 0",
+        "value",
+        "5e-324",
+        &["subnormal-operand"],
+    );
+    check(
+        "--fpu fpa11 --format f80 1 / 0",
+        "bits",
+        "7fff:0000000000000000",
+        &["divide-by-zero"],
+    );
+}
+
+#[test]
+fn marks_where_fpus_differ() {
+    let shown = text("--all 0 / 0");
+    let row = |name| {
+        shown
+            .lines()
+            .find(|line| line.starts_with(name))
+            .unwrap()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(row("arm"), ["arm", "NaN", "0x7ff8000000000000", "invalid"]);
+    assert_eq!(
+        row("sse"),
+        ["sse", "-NaN", "*", "0xfff8000000000000", "*", "invalid"]
+    );
+    assert_eq!(report("--all 0 / 0")["agree"], false);
+    let fused = report("--all fma 2 3 4");
+    assert_eq!(fused["agree"], true);
+    assert_eq!(fused["fpus"][4]["result"], Value::Null);
+    assert_eq!(fused["fpus"][4]["notes"], json!(["no such instruction"]));
+}
+
+#[test]
+fn bad_usage_names_the_cause() {
+    for (arguments, message) in [
+        ("frobnicate 1", "unknown operation 'frobnicate'"),
+        ("add 1", "add takes 2 operands, not 1"),
+        ("1 2", "expected one operation"),
+        ("1,5 + 1", "'1,5': write a number with a decimal point"),
+        ("0x3f800000", "0x and 16 digits"),
+        ("3fff:8000000000000000", "needs --format f80"),
+        ("--fpu nwfpe sin 1", "nwfpe: no such instruction"),
+        ("--fpu fpa11 --format f16 1 + 1", "fpa11: no such format"),
+        ("--fpu fpa11 --rounding odd 1 + 1", "no such rounding mode"),
+        ("--format f128 sin 1", "up to f80"),
+    ] {
+        let output = run(arguments);
+        let found = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && output.stdout.is_empty() && found.contains(message),
+            "{arguments}: {found}"
+        );
+    }
+}

@@ -1,0 +1,251 @@
+//! Reading lines of text.
+
+use std::io::Read;
+
+use crate::lines::Lines;
+use crate::number::Number;
+use crate::spelling::{is_bare_hex, is_blank};
+use crate::{Converter, DecimalMark, Error, Fault, Place, standard_spelling};
+
+/// What a file of text cannot say for itself. By default a line has one number, with no separators.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dialect {
+    /// The decimal mark.
+    pub mark: Option<DecimalMark>,
+    /// The ASCII character between the numbers of a line. A space stands for any run of spaces and
+    /// tabs.
+    pub delimiter: Option<u8>,
+    /// The only column to read, from 1.
+    pub column: Option<usize>,
+    /// How many lines to pass over first.
+    pub skip_lines: u64,
+}
+
+/// What spreadsheets save for a cell with no value. It must not pass for a comment.
+const SPREADSHEET_ERRORS: [&str; 7] = [
+    "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!",
+];
+
+/// Gives `converter` the numbers in the lines of `input`.
+///
+/// # Errors
+/// If a number is bad, ambiguous or refused, or if reading or writing fails.
+pub fn read_text(
+    input: &mut dyn Read,
+    dialect: Dialect,
+    converter: &mut Converter,
+) -> Result<(), Error> {
+    let mut lines = Lines::new(input);
+    let mut cells = Cells {
+        mark: dialect.mark,
+        spelled: String::new(),
+    };
+    let mut row = Row::default();
+    let is_one_number =
+        dialect.delimiter.is_none() && dialect.column.is_none_or(|column| column == 1);
+    loop {
+        let in_comment = row.in_comment;
+        let cut = |text: &[u8]| match in_comment || comment_start(text).is_some() {
+            true => Some(text.len()),
+            false => text
+                .iter()
+                .rposition(|&byte| dialect.delimits(byte))
+                .map(|at| at + 1),
+        };
+        let Some(piece) = lines.next(cut, || converter.flush())? else {
+            return Ok(());
+        };
+        let place = Place::Line(piece.line);
+        if piece.line <= dialect.skip_lines
+            || is_one_number
+                && piece.starts_line
+                && piece.ends_line
+                && cells.put_plain(piece.text.trim_ascii(), place, converter)?
+        {
+            continue;
+        }
+        if !row.in_comment {
+            let comment = comment_start(piece.text);
+            row.in_comment = comment.is_some();
+            if dialect.column > Some(1) && matches!(piece.text, [b'#', b'0'..=b'9', ..]) {
+                return Err(Fault::CommentOrLabel.in_text(piece.text, place));
+            }
+            let text = &piece.text[..comment.unwrap_or(piece.text.len())];
+            row.read(text, dialect, place, |cell| {
+                cells.put(cell, place, converter)
+            })?;
+        }
+        if piece.ends_line {
+            match dialect.column {
+                Some(column) if row.has_text && row.columns < column => {
+                    return Err(Fault::NoColumn(column).at(place));
+                }
+                _ => row = Row::default(),
+            }
+        }
+    }
+}
+
+impl Dialect {
+    #[inline]
+    fn delimits(self, byte: u8) -> bool {
+        self.delimiter == Some(byte) || self.delimiter == Some(b' ') && byte == b'\t'
+    }
+}
+
+/// Where a comment begins: at `#`, `!` or `//`, first on the line or after white space, and not in
+/// quotes.
+pub fn comment_start(text: &[u8]) -> Option<usize> {
+    let (mut counted, mut quotes) = (0, 0);
+    memchr::memchr3_iter(b'#', b'!', b'/', text).find(|&at| {
+        let (before, rest) = text.split_at(at);
+        quotes += memchr::memchr_iter(b'"', &before[counted..]).count();
+        counted = at;
+        quotes % 2 == 0
+            && (rest[0] != b'/' || rest.starts_with(b"//"))
+            && (before.last().is_none_or(u8::is_ascii_whitespace)
+                || before == "\u{FEFF}".as_bytes())
+            && !SPREADSHEET_ERRORS
+                .iter()
+                .any(|error| rest.starts_with(error.as_bytes()))
+    })
+}
+
+/// How far a line has been read.
+#[derive(Default)]
+struct Row {
+    columns: usize,
+    has_text: bool,
+    /// Whether a cell that should have had a number was empty. That is a fault only in a row that has
+    /// text, since spreadsheets save blank rows as bare delimiters.
+    has_gap: bool,
+    in_comment: bool,
+}
+
+impl Row {
+    /// Passes `put` the wanted cells of `text`.
+    fn read(
+        &mut self,
+        mut text: &[u8],
+        dialect: Dialect,
+        place: Place,
+        mut put: impl FnMut(&[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        while !text.is_empty() {
+            let quoted = quoted_len(text).ok_or_else(|| Fault::OpenQuote.in_text(text, place))?;
+            let end = text[quoted..]
+                .iter()
+                .position(|&byte| dialect.delimits(byte))
+                .map(|end| quoted + end);
+            let (cell, rest) = text.split_at(end.unwrap_or(text.len()));
+            text = rest.get(1..).unwrap_or_default();
+            let cell = trim(cell);
+            if cell.is_empty() && dialect.delimiter == Some(b' ') {
+                continue;
+            }
+            self.columns += 1;
+            let is_wanted = dialect.column.is_none_or(|column| column == self.columns);
+            self.has_text |= !cell.is_empty();
+            self.has_gap |= is_wanted && cell.is_empty();
+            // Without a column, empty cells at the end of a row shift nothing.
+            if self.has_gap && self.has_text && (dialect.column.is_some() || !cell.is_empty()) {
+                return Err(Fault::EmptyCell.at(place));
+            }
+            if is_wanted && !cell.is_empty() {
+                put(cell)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How much of `text` a quoted cell at its start takes. `None` if the quote is not closed.
+fn quoted_len(text: &[u8]) -> Option<usize> {
+    let mut end = text.iter().take_while(|&&byte| byte == b' ').count();
+    let start = end;
+    // A doubled quote is one quoted part after another.
+    while text.get(end) == Some(&b'"') {
+        end += 2 + memchr::memchr(b'"', &text[end + 1..])?;
+    }
+    Some(if end == start { 0 } else { end })
+}
+
+/// `cell` without blanks around it, or the commas and semicolons that end the lines of a list.
+fn trim(cell: &[u8]) -> &[u8] {
+    let cell = cell.trim_ascii();
+    if let [b'0'..=b'9' | b'-', .., b'0'..=b'9'] = cell {
+        return cell;
+    }
+    match str::from_utf8(cell) {
+        Ok("\"\"") => &[],
+        Ok(cell) => cell
+            .trim_start_matches(is_blank)
+            .trim_end_matches(|c| is_blank(c) || matches!(c, ',' | ';'))
+            .as_bytes(),
+        Err(_) => cell,
+    }
+}
+
+struct Cells {
+    mark: Option<DecimalMark>,
+    spelled: String,
+}
+
+impl Cells {
+    /// Converts `cell` if it needs no respelling, and says whether it did.
+    #[inline(always)]
+    fn put_plain(
+        &self,
+        cell: &[u8],
+        place: Place,
+        converter: &mut Converter,
+    ) -> Result<bool, Error> {
+        Ok(self.mark != Some(DecimalMark::Comma)
+            && !is_bare_hex(cell)
+            && put_text(cell, place, converter)?.is_ok())
+    }
+
+    fn put(&mut self, cell: &[u8], place: Place, converter: &mut Converter) -> Result<(), Error> {
+        if self.put_plain(cell, place, converter)? {
+            return Ok(());
+        }
+        match str::from_utf8(cell) {
+            Ok(text) if !text.contains('\0') => {
+                match standard_spelling(text, self.mark, &mut self.spelled) {
+                    Ok(()) => put_text(self.spelled.as_bytes(), place, converter)?,
+                    Err(fault) => Err(fault),
+                }
+            }
+            _ => Err(Fault::NotText),
+        }
+        .map_err(|fault| fault.in_text(cell, place))
+    }
+}
+
+#[inline(never)]
+fn put_text(
+    text: &[u8],
+    place: Place,
+    converter: &mut Converter,
+) -> Result<Result<(), Fault>, Error> {
+    converter.put(Number::Text(text), place)
+}
+
+impl Converter<'_> {
+    /// Converts the one number in `text`.
+    ///
+    /// # Errors
+    /// As for [`read_text`].
+    pub fn text_value(
+        &mut self,
+        text: &str,
+        mark: Option<DecimalMark>,
+        place: Place,
+    ) -> Result<(), Error> {
+        Cells {
+            mark,
+            spelled: String::new(),
+        }
+        .put(trim(text.as_bytes()), place, self)
+    }
+}
