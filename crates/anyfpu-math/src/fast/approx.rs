@@ -3,6 +3,8 @@
 use core::hint::select_unpredictable;
 use core::ops::{Add, Div, Mul, Neg};
 
+use anyfpu_core::{Env, F80, Float, Portable, rules};
+
 use crate::number::Finite;
 
 /// `sig * 2^(exp - 127)`, with the top bit of `sig` set.
@@ -117,8 +119,10 @@ impl Approx {
     #[inline]
     pub fn sqrt(self) -> Self {
         // Half the bits, then one step of Heron's method.
-        let half = (self.sig >> (!self.exp & 1)).isqrt();
-        let guess = Self::positive(self.exp >> 1, half << 64);
+        let top = F80::new(F80::ONE.sign_exp + (self.exp & 1) as u16, high(self.sig));
+        let root = top.sqrt(&mut Env::with_accel(rules::X87, Portable));
+        let exp = (self.exp >> 1) + i32::from(root.sign_exp - F80::ONE.sign_exp);
+        let guess = Self::positive(exp, u128::from(root.sig) << 64);
         (guess + self.with_sign(false) / guess).scaled(-1)
     }
 

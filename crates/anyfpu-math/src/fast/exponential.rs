@@ -7,12 +7,27 @@ use super::tables::{COARSE_POWERS, EXP2, EXPM1, FINE_POWERS, LOG2_E};
 /// and a division by any operand, so all such are alike.
 pub const FAR: i32 = 16;
 
-/// `2^t` to within 2^-89.8, of which the series takes 2^-89.9. A `t` that is [`FAR`] is moved in.
+/// The bits after the point of an exponent.
+const BITS: i32 = 126 - FAR;
+
+/// `2^(x y)`, as good as [`exp2`].
+#[inline(always)]
+pub fn exp2_of_product(x: Approx, y: Approx) -> Approx {
+    // Normalising the product would only delay it.
+    let size = Approx::positive(x.exp + y.exp + 1, mul_high(x.sig, y.sig));
+    exp2(size.with_sign(x.negative != y.negative))
+}
+
+/// `2^t` to within 2^-89.8, of which the series takes 2^-89.9. The significand of `t` may be one
+/// bit short. A `t` that is [`FAR`] may be moved nearer.
 #[inline(always)]
 pub fn exp2(t: Approx) -> Approx {
-    const BITS: i32 = 127 - FAR;
     const FURTHEST: u128 = (1 << 127) - (1 << (BITS - 1));
-    let size = if t.exp < FAR { t.fixed(BITS) } else { FURTHEST };
+    let size = if t.exp <= FAR {
+        t.fixed(BITS)
+    } else {
+        FURTHEST
+    };
     let t = negate_if(size, t.negative);
     let fraction = t << (128 - BITS);
     let coarse = COARSE_POWERS[(fraction >> 121) as usize];
@@ -25,7 +40,7 @@ pub fn exp2(t: Approx) -> Approx {
 /// `e^x` to within 2^-89.7.
 #[inline(always)]
 pub fn exp(x: Approx) -> Approx {
-    exp2(x * LOG2_E)
+    exp2_of_product(x, LOG2_E)
 }
 
 /// `e^x - 1` to within 2^-82.6: the subtraction magnifies the error of [`exp`] at most 129 times.

@@ -19,7 +19,7 @@ use anyfpu_core::UnroundedParts;
 
 use self::approx::Approx;
 use self::circular::{Reduced, angle, other_side};
-use self::exponential::{cosh, exp, exp2, expm1, sinh, tanh};
+use self::exponential::{cosh, exp, exp2, exp2_of_product, expm1, sinh, tanh};
 use self::logarithm::{atanh, log, log1p};
 use self::tables::{LN_2, LOG2_10, LOG2_E, LOG10_E};
 use crate::number::Finite;
@@ -83,7 +83,7 @@ pub fn unary(function: Unary, x: Finite) -> Option<Estimate> {
         Asin | Acos | Atanh if x.exp >= 0 => return None,
         Exp => apart!(x => exp(x)),
         Exp2 => apart!(x => exp2(x)),
-        Exp10 => apart!(x => exp2(x * LOG2_10)),
+        Exp10 => apart!(x => exp2_of_product(x, LOG2_10)),
         Expm1 => apart!(x => expm1(x)),
         Exp2m1 => apart!(x => expm1(x * LN_2)),
         Log => apart!(x => log(x)),

@@ -1,6 +1,8 @@
 //! Powers, compound interest and annuities.
 
-use super::approx::Approx;
+use core::hint::select_unpredictable;
+
+use super::approx::{Approx, mul_high};
 use super::exponential::{FAR, exp, expm1};
 use super::logarithm::{log, log1p};
 use super::{Estimate, GOOD_BITS};
@@ -19,19 +21,29 @@ fn through_log(log: Approx, y: Approx, outer: impl Fn(Approx) -> Approx) -> Esti
     }
 }
 
-/// `base^n` by products, if `n` is an integer under 64 in magnitude.
+/// `x^n` by products, if `n` is an integer under 32 in magnitude. The error is under 2^-90.
 #[inline(always)]
-fn small_power(base: Approx, n: Finite) -> Option<Estimate> {
-    if !(0..6).contains(&n.exp) || n.sig << (n.exp + 1) != 0 {
+fn small_power(x: Finite, n: Finite) -> Option<Estimate> {
+    if !(0..5).contains(&n.exp) || n.sig << (n.exp + 1) != 0 {
         return None;
     }
-    let (mut power, mut bits) = (base, n.sig);
-    for _ in 0..n.exp {
-        (power, bits) = (power * power, bits << 1);
-        if bits.cast_signed() < 0 {
-            power = power * base;
-        }
+    let count = (n.sig >> (63 - n.exp)) as i32;
+    // As fractions of 2^128, the factors are at least 1/2, so the product keeps 97 bits without
+    // being normalised. Multiplying by almost 1 for a clear bit is quicker than a branch.
+    let mut square = u128::from(x.sig) << 64;
+    let mut product = select_unpredictable(count & 1 != 0, square, u128::MAX);
+    for bit in 1..5 {
+        square = mul_high(square, square);
+        product = mul_high(
+            product,
+            select_unpredictable(count >> bit & 1 != 0, square, u128::MAX),
+        );
     }
+    let power = Approx::from_fixed(
+        x.negative & (count & 1 != 0),
+        product,
+        128 - count * (x.exp + 1),
+    );
     Some(Estimate::new(if n.negative {
         Approx::ONE / power
     } else {
@@ -42,7 +54,7 @@ fn small_power(base: Approx, n: Finite) -> Option<Estimate> {
 /// Declines a base of ±1, and a negative one unless `y` is an integer.
 #[inline]
 pub fn pow(x: Finite, y: Finite) -> Option<Estimate> {
-    small_power(x.into(), y).or_else(|| {
+    small_power(x, y).or_else(|| {
         if x.abs() == Finite::ONE || (x.negative && !y.is_integer()) {
             return None;
         }

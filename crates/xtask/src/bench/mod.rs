@@ -4,6 +4,7 @@ mod batch;
 mod core;
 mod decimal;
 mod fpa;
+mod math;
 mod run;
 mod softfloat;
 
@@ -19,6 +20,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "decimal", about: "parsing and printing beside glibc and Rust", run: decimal::run },
     Suite { name: "softfloat", about: "the drop-in beside Berkeley SoftFloat, called from C", run: softfloat::run },
     Suite { name: "batch", about: "batches beside loops over Berkeley SoftFloat and our scalar code", run: batch::run },
+    Suite { name: "math", about: "elementary functions beside glibc and MPFR", run: math::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
     Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];

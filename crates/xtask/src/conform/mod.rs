@@ -5,6 +5,7 @@ mod decimal;
 mod emulated;
 mod fpa;
 mod hosts;
+mod math;
 mod run;
 mod testfloat;
 
@@ -25,6 +26,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "c-api", about: "The C API and its example, from C and C++, against Berkeley SoftFloat", run: c::api::run },
     Suite { name: "decimal-vectors", about: "Parsing and round trips against public test data", run: decimal::vectors::run },
     Suite { name: "decimal-glibc", about: "Parsing and printing against glibc, in four modes", run: decimal::glibc::run },
+    Suite { name: "math-tables", about: "The elementary functions' tables and error bounds", run: math::tables },
+    Suite { name: "math", about: "The elementary functions against MPFR and Apple's vectors", run: math::mpfr },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },

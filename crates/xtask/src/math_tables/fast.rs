@@ -74,11 +74,18 @@ impl Series {
         }
         let tail_shift = -1 - terms[head].exp();
 
-        // No coefficient exceeds the last, so the terms left out shrink by 2^-shift or faster. A short step
-        // loses a unit in its coefficient and one in its product; a long step loses one and three.
+        let sum = terms[head..]
+            .iter()
+            .fold(Real::int(0), |sum, &term| sum + term);
+        ensure!(sum.exp() < -tail_shift, "the tail of {name} overflows");
+
+        // No coefficient exceeds the one before, so the terms left out shrink by 2^-shift or
+        // faster. A term of the tail loses a unit in its coefficient and one in its product. The
+        // power that multiplies the tail loses 2 * head - 1 units, and the lesser uses of the
+        // argument lose under one in all. A term of the head loses one of its units, and three.
         let left_out = terms[head + tail] / (Real::int(1) - Real::int(1).scaled(-shift));
         let error = left_out
-            + Real::int(2 * tail as i64).scaled(-63 - tail_shift)
+            + Real::int(2 * (tail + head) as i64).scaled(-64 - tail_shift)
             + Real::int(4 * head as i64).scaled(-127);
         let bound = fraction(-self.tenths, 10).exp2();
         let bits = self.tenths as f64 / 10.0;
@@ -90,7 +97,7 @@ impl Series {
         let long = terms[..head].iter().map(|&term| literal(term, 127));
         let short = terms[head..head + tail]
             .iter()
-            .map(|&term| Ok(format!("{:#018x}", cut(term, 63 + tail_shift)?)));
+            .map(|&term| Ok(format!("{:#018x}", cut(term, 64 + tail_shift)?)));
         let list = |items| array(items, 2).replace('\n', "\n    ");
         Ok(format!(
             "\n/// `{about}` for `|z| < 2^-{shift}`, to within 2^-{bits}.\n\

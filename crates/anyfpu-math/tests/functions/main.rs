@@ -1,0 +1,5 @@
+//! The functions through their public API. `cargo xtask conform math` adds MPFR.
+
+mod environment;
+mod special;
+mod values;
