@@ -27,4 +27,5 @@ pub use anyfpu_sane as sane;
 #[doc = include_str!("../../../docs/core.md")]
 #[doc = include_str!("../../../docs/batches.md")]
 #[doc = include_str!("../../../docs/decimal.md")]
+#[doc = include_str!("../../../docs/math.md")]
 struct Manual;

@@ -1,7 +1,7 @@
 //! The fast stage: tables and short series in 128-bit integers, with a stated error bound.
 //!
 //! It answers or declines: it declines every special case, and any estimate whose error could
-//! cross a rounding boundary. For 64 bits that is about one random argument in 50,000.
+//! cross a rounding boundary. For 64 bits that is about one random argument in 65,000.
 
 mod approx;
 mod circular;
