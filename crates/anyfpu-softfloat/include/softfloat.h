@@ -69,10 +69,18 @@ uint_fast8_t *extF80_roundingPrecision_location(void) SOFTFLOAT_CONST_;
 #define softfloat_exceptionFlags (*softfloat_exceptionFlags_location())
 #define extF80_roundingPrecision (*extF80_roundingPrecision_location())
 #else
-extern uint_fast8_t softfloat_roundingMode;
-extern uint_fast8_t softfloat_detectTininess;
-extern uint_fast8_t softfloat_exceptionFlags;
-extern uint_fast8_t extF80_roundingPrecision;
+/* A program that defines Berkeley's THREAD_LOCAL must fail to link, not share these between its
+ * threads. It needs the library and header of `cargo xtask dist --softfloat-thread-local`. */
+#ifdef THREAD_LOCAL
+#define SOFTFLOAT_STORAGE_ THREAD_LOCAL
+#else
+#define SOFTFLOAT_STORAGE_
+#endif
+extern SOFTFLOAT_STORAGE_ uint_fast8_t softfloat_roundingMode;
+extern SOFTFLOAT_STORAGE_ uint_fast8_t softfloat_detectTininess;
+extern SOFTFLOAT_STORAGE_ uint_fast8_t softfloat_exceptionFlags;
+extern SOFTFLOAT_STORAGE_ uint_fast8_t extF80_roundingPrecision;
+#undef SOFTFLOAT_STORAGE_
 #endif
 
 void softfloat_raiseFlags(uint_fast8_t flags);

@@ -16,7 +16,7 @@ use crate::state;
 /// `softfloat_round_near_even`.
 const NEAREST_EVEN: u8 = 0;
 
-/// Berkeley truncates in a mode that it does not know.
+/// An unknown mode truncates, as it does in nearly all of Berkeley's functions.
 #[inline(always)]
 fn rounding(mode: u8) -> Rounding {
     match mode {

@@ -171,5 +171,18 @@ fn promises(sh: &Shell, prefix: &Path, thread_local: bool) -> Result<()> {
         ))?;
         quietly(cmd!(sh, "{program}"))?;
     }
+    // A program that asks for Berkeley's thread-local variables must never get shared ones.
+    let asked = quietly(cmd!(
+        sh,
+        "gcc -pthread {expect} -DTHREAD_LOCAL=_Thread_local -I{prefix}/include -o {program} {source}
+         -L{prefix}/lib -lsoftfloat -lm"
+    ));
+    if thread_local {
+        return asked;
+    }
+    ensure!(
+        asked.is_err_and(|error| error.to_string().contains("TLS")),
+        "the linker did not refuse THREAD_LOCAL with shared variables"
+    );
     Ok(())
 }
