@@ -180,6 +180,12 @@ fn chips_keep_their_habits() {
         "0x1.0000000000001p+0",
         &["inexact"],
     );
+    check(
+        "--format f80 to-f64 0x1p-16400",
+        "value",
+        "0",
+        &["underflow", "inexact"],
+    );
     check("--fpu sse min 1 nan", "value", "NaN", &["invalid"]);
     check("--fpu sse min nan 1", "value", "1", &["invalid"]);
     check("--fpu riscv max nan 1", "value", "1", &[]);

@@ -106,6 +106,9 @@ impl Parser {
     fn read<'t>(&mut self, piece: &Piece<'t>) -> Result<(), (Fault, &'t [u8])> {
         self.bytes.clear();
         self.in_comment &= !piece.starts_line;
+        if !self.has_begun && is_od_words(piece.text) {
+            return Err((Fault::Words, piece.text));
+        }
         let mut rest = piece.text;
         let mut is_first = piece.starts_line;
         while !self.in_comment {
@@ -190,6 +193,18 @@ impl Parser {
         shows_bytes(column)
             || matches!(column, [b'|', inner @ .., b'|'] | [b'>', inner @ .., b'<'] if shows_bytes(inner.trim_ascii()))
     }
+}
+
+/// Whether `line` is as `od -An` shows words: each after one space, and in the host's byte order.
+fn is_od_words(line: &[u8]) -> bool {
+    [4, 8, 16].into_iter().any(|digits| {
+        let is_word = |cell: &[u8]| {
+            cell.len() == 1 + digits
+                && cell[0] == b' '
+                && cell[1..].iter().all(u8::is_ascii_hexdigit)
+        };
+        !line.is_empty() && line.chunks(1 + digits).all(is_word)
+    })
 }
 
 #[inline]

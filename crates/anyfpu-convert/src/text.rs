@@ -36,10 +36,7 @@ pub fn read_text(
     converter: &mut Converter,
 ) -> Result<(), Error> {
     let mut lines = Lines::new(input);
-    let mut cells = Cells {
-        mark: dialect.mark,
-        spelled: String::new(),
-    };
+    let mut cells = Cells::new(dialect.mark);
     let mut row = Row::default();
     let is_one_number =
         dialect.delimiter.is_none() && dialect.column.is_none_or(|column| column == 1);
@@ -189,9 +186,19 @@ fn trim(cell: &[u8]) -> &[u8] {
 struct Cells {
     mark: Option<DecimalMark>,
     spelled: String,
+    /// Whether to try a cell as it is. One that needed respelling is seldom alone.
+    expects_plain: bool,
 }
 
 impl Cells {
+    fn new(mark: Option<DecimalMark>) -> Self {
+        Self {
+            mark,
+            spelled: String::new(),
+            expects_plain: mark != Some(DecimalMark::Comma),
+        }
+    }
+
     /// Converts `cell` if it needs no respelling, and says whether it did.
     #[inline(always)]
     fn put_plain(
@@ -200,9 +207,7 @@ impl Cells {
         place: Place,
         converter: &mut Converter,
     ) -> Result<bool, Error> {
-        Ok(self.mark != Some(DecimalMark::Comma)
-            && !is_bare_hex(cell)
-            && put_text(cell, place, converter)?.is_ok())
+        Ok(self.expects_plain && !is_bare_hex(cell) && put_text(cell, place, converter)?.is_ok())
     }
 
     fn put(&mut self, cell: &[u8], place: Place, converter: &mut Converter) -> Result<(), Error> {
@@ -212,7 +217,11 @@ impl Cells {
         match str::from_utf8(cell) {
             Ok(text) if !text.contains('\0') => {
                 match standard_spelling(text, self.mark, &mut self.spelled) {
-                    Ok(()) => put_text(self.spelled.as_bytes(), place, converter)?,
+                    Ok(()) => {
+                        self.expects_plain =
+                            self.spelled == text && self.mark != Some(DecimalMark::Comma);
+                        put_text(self.spelled.as_bytes(), place, converter)?
+                    }
                     Err(fault) => Err(fault),
                 }
             }
@@ -242,10 +251,6 @@ impl Converter<'_> {
         mark: Option<DecimalMark>,
         place: Place,
     ) -> Result<(), Error> {
-        Cells {
-            mark,
-            spelled: String::new(),
-        }
-        .put(trim(text.as_bytes()), place, self)
+        Cells::new(mark).put(trim(text.as_bytes()), place, self)
     }
 }

@@ -66,6 +66,7 @@ impl Output {
                 Some(Ok(file)) => Handle::from_file(file)?,
                 Some(Err(error)) => match path {
                     Some(path) if error.kind() == io::ErrorKind::NotFound => {
+                        ensure!(!name.ends_with(std::path::is_separator), "no such folder");
                         ensure!(!path.is_symlink(), "a symbolic link to nothing");
                         return Ok(Sink::Replacement(AtomicWriteFile::open(path)?));
                     }

@@ -51,10 +51,10 @@ impl Chip {
             }
         };
         let operands: Vec<_> = job.operands.iter().map(load).collect();
-        let (register, loading) = (operands[0].format, env.flags);
+        let register = operands[0].format;
 
         let value = match job.operation {
-            Operation::ToFloat(width) => convert(operands[0], width.on(fpu), env).into(),
+            Operation::ToFloat(width) => self.store(operands[0], width.on(fpu), env).into(),
             Operation::Unary(_) | Operation::Binary(_) => register
                 .with_bits(function(job.operation, &operands, env)?)
                 .into(),
@@ -62,16 +62,12 @@ impl Chip {
         };
         let value = match (value, job.operation) {
             (_, Operation::ToFloat(_)) => value,
-            (Value::Float(x), _) if is_loaded => convert(x, format, env).into(),
+            (Value::Float(x), _) if is_loaded => self.store(x, format, env).into(),
             _ => value,
         };
-        // x86 does not flag a subnormal operand of ROUNDSD or of the x87's stores.
-        match job.operation {
-            Operation::Rint if !self.is_extended_inside => env.flags -= Flags::SUBNORMAL_OPERAND,
-            Operation::ToFloat(_) if self.is_extended_inside => {
-                env.flags = (env.flags - Flags::SUBNORMAL_OPERAND) | loading
-            }
-            _ => {}
+        // ROUNDSD does not flag a subnormal operand.
+        if job.operation == Operation::Rint && !self.is_extended_inside {
+            env.flags -= Flags::SUBNORMAL_OPERAND;
         }
         let mut answer = Answer::new(value, env.flags);
         if self.is_extended_inside
@@ -82,6 +78,16 @@ impl Chip {
                 .push("correctly rounded, which the chip's own functions are not");
         }
         Ok(answer)
+    }
+
+    /// Converts from a register. The x87's stores do not flag a subnormal operand.
+    fn store(&self, x: Binary, to: Format, env: &mut Env) -> Binary {
+        let earlier = env.flags;
+        let stored = convert(x, to, env);
+        if self.is_extended_inside {
+            env.flags = (env.flags - Flags::SUBNORMAL_OPERAND) | earlier;
+        }
+        stored
     }
 
     fn operate<F: Float>(&self, operation: Operation, operands: &[Binary], env: &mut Env) -> Value {

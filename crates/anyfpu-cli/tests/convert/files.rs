@@ -109,6 +109,7 @@ fn a_failure_leaves_the_folder_as_it_was() {
     fs::write(folder.path("old"), "precious").unwrap();
     folder.refuses("--to f64le -o old", "line 100001");
     folder.refuses("--to f64le -o new", "line 100001");
+    folder.refuses("-o new/ 1", "no such folder");
     assert_eq!(folder.read("old"), b"precious");
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 2);
     folder.refuses("-i missing", "missing: ");

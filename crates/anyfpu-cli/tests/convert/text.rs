@@ -41,6 +41,16 @@ fn untidy_files_give_the_clean_result() {
 }
 
 #[test]
+fn a_line_reads_the_same_after_an_untidy_one() {
+    for line in ["1.", "+.5E-3", "-0X1.8P+1", "0x1dp0", "INF", "-sNaN(0x1f)"] {
+        assert_eq!(
+            convert("", format!("1D0\n{line}")),
+            convert("", format!("1\n{line}"))
+        );
+    }
+}
+
+#[test]
 fn ambiguity_names_the_line_and_the_fix() {
     refuses("", "1\r\n\r\n1,234\r\n", "line 3: '1,234': a comma may be");
     refuses("", "1\r\r1,5\r", "line 3: '1,5'");
@@ -179,6 +189,7 @@ fn hex_dumps() {
         ),
         ("0000000 0000 3f80\n0000004", "words"),
         ("00000000: 3f800000   ...?", "hexadecimal digits"),
+        (" 3f800000 40000000\n", "words"),
         ("3f80 000", "line 1: '000'"),
     ] {
         refuses("--from f32be --hex-in", dump, message);
