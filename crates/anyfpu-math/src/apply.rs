@@ -44,16 +44,14 @@ impl Binary {
         b: impl Elementary,
         env: &mut Env<impl RuleSet, impl Accel>,
     ) -> D {
-        let mut reading = *env;
-        let operands = number(a, &mut reading).zip(number(b, &mut reading));
+        let flags = env.flags;
+        let operands = number(a, env).zip(number(b, env));
         let estimate = operands.and_then(|(a, b)| fast::binary(self, a, b));
-        match round_estimate(estimate, &mut reading) {
-            Some(result) => {
-                env.flags = reading.flags;
-                result
-            }
-            None => self.general(a, b, env),
-        }
+        round_estimate(estimate, env).unwrap_or_else(|| {
+            // One operand's flags may not apply if the other is a NaN.
+            env.flags = flags;
+            self.general(a, b, env)
+        })
     }
 
     #[inline(never)]
@@ -81,7 +79,7 @@ impl Binary {
     }
 }
 
-/// `x` if it is finite and not zero. Reading an operand again raises nothing new.
+/// `x` if it is finite and not zero.
 #[inline(always)]
 fn number(x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> Option<Finite> {
     read(x, env).parts().map(finite)

@@ -1,6 +1,6 @@
 //! Floating point on 128 bits that cuts instead of rounding, and has no zero.
 
-use core::hint::select_unpredictable;
+use core::hint::{cold_path, select_unpredictable};
 use core::ops::{Add, Div, Mul, Neg};
 
 use anyfpu_core::{Env, F80, Float, Portable, rules};
@@ -37,11 +37,18 @@ pub fn mul_high(a: u128, b: u128) -> u128 {
         + (widening(a as u64, high(b)) >> 64)
 }
 
-/// `x`, or its two's complement if `negate`. Signs are unpredictable, so this has no branch.
+/// Chooses without a branch. The compiler keeps that promise only for single words.
+#[inline(always)]
+pub fn select(condition: bool, if_true: u128, if_false: u128) -> u128 {
+    let half =
+        |at: u32| select_unpredictable(condition, (if_true >> at) as u64, (if_false >> at) as u64);
+    u128::from(half(64)) << 64 | u128::from(half(0))
+}
+
+/// `x`, or its two's complement if `negate`.
 #[inline(always)]
 pub fn negate_if(x: u128, negate: bool) -> u128 {
-    let mask = u128::from(negate).wrapping_neg();
-    (x ^ mask).wrapping_sub(mask)
+    select(negate, x.wrapping_neg(), x)
 }
 
 impl Approx {
@@ -59,16 +66,24 @@ impl Approx {
     /// `magnitude / 2^bits`. A zero counts as one unit.
     #[inline(always)]
     pub fn from_fixed(negative: bool, magnitude: u128, bits: i32) -> Self {
-        let (magnitude, bits) = match high(magnitude) {
-            0 => (magnitude.max(1) << 64, bits + 64),
-            _ => (magnitude, bits),
-        };
-        let shift = high(magnitude).leading_zeros() & 63;
+        if high(magnitude) == 0 {
+            return Self::from_word(negative, magnitude as u64, bits);
+        }
+        let (shift, low) = (high(magnitude).leading_zeros(), magnitude as u64);
+        let top = high(magnitude) << shift | low >> 1 >> (63 - shift);
         Self {
             negative,
             exp: 127 - bits - shift as i32,
-            sig: magnitude << shift,
+            sig: u128::from(top) << 64 | u128::from(low << shift),
         }
+    }
+
+    #[inline(always)]
+    fn from_word(negative: bool, magnitude: u64, bits: i32) -> Self {
+        cold_path();
+        let shift = magnitude.max(1).leading_zeros();
+        let sig = u128::from(magnitude.max(1) << shift) << 64;
+        Self::positive(63 - bits - shift as i32, sig).with_sign(negative)
     }
 
     /// The same for a number in two's complement.
@@ -110,7 +125,7 @@ impl Approx {
         let pick = |a: Self, b: Self| Self {
             negative: select_unpredictable(swap, b.negative, a.negative),
             exp: select_unpredictable(swap, b.exp, a.exp),
-            sig: select_unpredictable(swap, b.sig, a.sig),
+            sig: select(swap, b.sig, a.sig),
         };
         (pick(a, b), pick(b, a), swap)
     }
@@ -133,7 +148,7 @@ impl Approx {
         Self {
             negative,
             exp: exp - i32::from(is_short),
-            sig: select_unpredictable(is_short, sig << 1, sig),
+            sig: select(is_short, sig << 1, sig),
         }
     }
 }
@@ -189,7 +204,8 @@ impl Div for Approx {
         let taken = widening(first, high(other.sig)) + (widening(first, other.sig as u64) >> 64);
         let rest = (self.sig >> 1) - taken;
         let quotient = (u128::from(first) << 64) + (widening((rest >> 3) as u64, inverse) >> 60);
+        // A true quotient of just over 1/2 may come out under it.
         let negative = self.negative != other.negative;
-        Self::from_fixed(negative, quotient, 127 - self.exp + other.exp)
+        Self::nearly_normal(negative, self.exp - other.exp, quotient.max(1 << 126))
     }
 }

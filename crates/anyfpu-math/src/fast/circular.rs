@@ -2,7 +2,7 @@
 
 use core::hint::select_unpredictable;
 
-use super::approx::{Approx, high, mul_high, negate_if};
+use super::approx::{Approx, high, mul_high, negate_if, select};
 use super::tables::{ANGLES, ATAN, COS, PI, SIN, SINES};
 use crate::number::Finite;
 use crate::wide::two_over_pi;
@@ -96,8 +96,8 @@ pub fn angle(y: Approx, x: Approx) -> Approx {
         return rest.with_sign(y.negative);
     }
     let acute = ANGLES[index as usize].wrapping_add(negate_if(rest.fixed(126), rest.negative));
-    let behind = select_unpredictable(x.negative, PI.sig, 0);
-    let axis = select_unpredictable(steep, PI.sig >> 1, behind);
+    let behind = select(x.negative, PI.sig, 0);
+    let axis = select(steep, PI.sig >> 1, behind);
     let angle = axis.wrapping_add(negate_if(acute, steep != x.negative));
     Approx::from_fixed(y.negative, angle, 126)
 }

@@ -205,19 +205,17 @@ impl<const N: usize> Big<N> {
             exp: self.exp >> 1,
             ..Self::ZERO
         };
-        root.limbs[N - 1] = 1 << 63;
-        let square_against_self = |x: Self| x.product(x, Toward::Ceiling).compare_magnitude(self);
-        for bit in (0..64 * N - 1).rev() {
-            if square_against_self(root).is_eq() && root.product(root, Toward::Floor) == self {
-                return root;
-            }
+        for bit in (0..64 * N).rev() {
             let mut trial = root;
             trial.limbs[bit / 64] |= 1 << (bit % 64);
-            if square_against_self(trial).is_le() {
+            let square = trial.product(trial, Toward::Ceiling);
+            if square == self && trial.product(trial, Toward::Floor) == self {
+                return trial;
+            } else if square.compare_magnitude(self).is_le() {
                 root = trial;
             }
         }
-        // A root that fills the limbs has a longer square, so this one is inexact.
+        // The true root is a little more.
         root.sum(root.scaled(-2 * Self::BITS), toward)
     }
 }

@@ -44,7 +44,8 @@ impl<const N: usize> Interval<N> {
     /// `2^self`. Exact for an integer.
     pub fn exp2(self) -> Self {
         if self.low.exp.min(self.high.exp) >= FAR {
-            return Self::int(1).scaled(if self.low.negative { -1 } else { 1 } << FAR);
+            // Any number that far out will do, if it is clear of rounding boundaries.
+            return Self::ln_2().scaled(if self.low.negative { -1 } else { 1 } << FAR);
         }
         let whole = self.low.nearest_integer() as i32;
         let rest = (self - Self::int(whole.into())) * Self::ln_2();

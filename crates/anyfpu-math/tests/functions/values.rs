@@ -103,7 +103,7 @@ fn the_stages_agree() {
         for _ in 0..500 {
             let sign = u16::from(rng.bool()) << 15;
             let x = F80::new(
-                sign | (0x3FFF + rng.range(-70..=15)) as u16,
+                sign | (0x3FFF + rng.range(-70..=20)) as u16,
                 rng.u64() | 1 << 63,
             );
             let env = &mut Env::new(rules::X87);

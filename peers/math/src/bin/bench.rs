@@ -195,6 +195,13 @@ fn main() -> Result<()> {
     row!(pow, "0 to 10, ±10", Even(0.0, 10.0), ten);
     row!(powi, "±10, ±20", ten, Whole(-20, 20), |x, _, n, env| x
         .powi(n, env));
+    row!(
+        powi,
+        "0.5 to 2, ±1000",
+        Even(0.5, 2.0),
+        Whole(-1000, 1000),
+        |x, _, n, env| x.powi(n, env)
+    );
     row!(compound, "to 0.2, to 360", rate, Whole(1, 360));
     row!(annuity, "to 0.2, to 360", rate, Whole(1, 360));
 
