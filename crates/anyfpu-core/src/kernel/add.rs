@@ -11,8 +11,17 @@ use crate::word::Accumulator;
 /// where the sum moves left by two places at most, so the sticky bit stays among the spare ones.
 #[inline(always)]
 pub fn add_ordered<W: Accumulator>(big: Finite<W>, small: Finite<W>) -> Option<Finite<W>> {
+    align_and_add(big, small, W::shr_sticky_near)
+}
+
+#[inline(always)]
+fn align_and_add<W: Accumulator>(
+    big: Finite<W>,
+    small: Finite<W>,
+    shift: impl FnOnce(W, u32) -> W,
+) -> Option<Finite<W>> {
     // Halving both leaves room for a carry.
-    let aligned = small.sig.shr_sticky_near((big.exp - small.exp) as u32 + 1);
+    let aligned = shift(small.sig, (big.exp - small.exp) as u32 + 1);
     let sum = big.sig.halve().add_or_sub(aligned, big.sign != small.sign);
     Finite::normalised(big.sign, big.exp + 1, sum)
 }
@@ -26,5 +35,6 @@ pub fn add<W: Accumulator>(a: Finite<W>, b: Finite<W>) -> Option<Finite<W>> {
         exp: select_unpredictable(swap, y.exp, x.exp),
         sig: W::select(swap, y.sig, x.sig),
     };
-    add_ordered(choose(a, b), choose(b, a))
+    // A product is often far from its addend.
+    align_and_add(choose(a, b), choose(b, a), W::shr_sticky)
 }

@@ -6,12 +6,14 @@
 use core::hint::cold_path;
 
 use super::arithmetic::cancelled_sign;
-use crate::format::{self, Layout, Style, is_normal, is_zero, unpack_normal, unpack_unnormalised};
+use crate::format::{
+    self, Layout, Style, is_normal, is_subnormal, is_zero, unpack_normal, unpack_unnormalised,
+};
 use crate::kernel::{self, Width, with_width};
 use crate::round::{Deliver, round_ordinary};
 use crate::value::{Finite, Value};
 use crate::word::Word;
-use crate::{Accel, Env, Float, RuleSet};
+use crate::{Accel, Env, Float, Modes, RuleSet};
 
 #[inline(always)]
 fn admit(suitable: bool) -> Option<()> {
@@ -54,7 +56,8 @@ pub fn add<const FINISH: bool, F: Layout>(
 ) -> Option<F> {
     let b = b.flip_sign_if(subtract);
     if !(is_normal(a) && is_normal(b)) {
-        let is_plain = F::SHAPE.style == Style::Interchange && env.subnormals_are_plain();
+        let is_plain =
+            F::SHAPE.style == Style::Interchange && !env.modes.contains(Modes::FLUSH_INPUTS);
         admit(FINISH && is_plain && a.is_finite() && b.is_finite() && !(is_zero(a) && is_zero(b)))?;
         return Some(env.aside(|env| add_unnormalised(a, b, env)));
     }
@@ -69,9 +72,10 @@ fn by_magnitude<F: Layout>(a: F, b: F) -> (F, F) {
     (F::choose(swap, b, a), F::choose(swap, a, b))
 }
 
-/// Addition needs no normalised operands, so plain subnormals and a single zero skip that step.
+/// Addition needs no normalised operands, so subnormals and a single zero skip that step.
 #[inline(never)]
 fn add_unnormalised<F: Layout>(a: F, b: F, env: &mut Env<impl RuleSet, impl Accel>) -> F {
+    env.note_subnormal(is_subnormal(a) | is_subnormal(b));
     let (big, small) = by_magnitude(a, b);
     with_width!(K for F => {
         let sum = kernel::add_ordered::<<K as Width>::Word>(unpack_unnormalised(big), unpack_unnormalised(small));
