@@ -41,6 +41,7 @@ enum {
     ANYFPU_ERROR_STATE_VERSION = -9,    /* the save state has an unknown version */
     ANYFPU_ERROR_STATE_LENGTH = -10,    /* the save state is too short or too long */
     ANYFPU_ERROR_STATE_DAMAGED = -11,   /* the save state is damaged */
+    ANYFPU_ERROR_NOT_A_NUMBER = -12,    /* the text is not a number */
 };
 
 /* A status in words. The text is constant. */
@@ -698,7 +699,8 @@ uint64_t anyfpu_f128_to_u64(anyfpu_f128 a, anyfpu_rounding rounding, bool exact,
 
 /* A result before rounding, with an exponent range that has no ends. Its magnitude is
  * sig * 2^(exp - 127), where sig is sig_high * 2^64 + sig_low; a little more if sticky. That is
- * enough to round it correctly to any format, in any mode. You may change it, or make your own. */
+ * enough to round it correctly to any format, in any mode. You may change it, or make your own:
+ * a zero sig is then an exact zero, and a sticky one must have more bits than its destination. */
 typedef struct anyfpu_unrounded {
     anyfpu_class kind; /* ZERO, NORMAL, INFINITE or QUIET_NAN. */
     int32_t exp;
@@ -833,6 +835,108 @@ anyfpu_status anyfpu_f80m_mul_add_batch(size_t count, anyfpu_f80m *result, const
     const anyfpu_f80m *c, uint32_t *lane_flags, anyfpu_env *env);
 anyfpu_status anyfpu_f128_mul_add_batch(size_t count, anyfpu_f128 *result, const anyfpu_f128 *a, const anyfpu_f128 *b,
     const anyfpu_f128 *c, uint32_t *lane_flags, anyfpu_env *env);
+
+/* ==== Elementary functions ==================================================================== */
+typedef uint32_t anyfpu_unary;
+enum {
+    ANYFPU_MATH_EXP = 0,    /* e^x. */
+    ANYFPU_MATH_EXP2 = 1,   /* 2^x. */
+    ANYFPU_MATH_EXP10 = 2,  /* 10^x. */
+    ANYFPU_MATH_EXPM1 = 3,  /* e^x - 1. */
+    ANYFPU_MATH_EXP2M1 = 4, /* 2^x - 1. */
+    ANYFPU_MATH_LOG = 5,    /* The natural logarithm. */
+    ANYFPU_MATH_LOG2 = 6,   /* The logarithm to base 2. */
+    ANYFPU_MATH_LOG10 = 7,  /* The logarithm to base 10. */
+    ANYFPU_MATH_LOG1P = 8,  /* log(1 + x). */
+    ANYFPU_MATH_LOG2P1 = 9, /* log2(1 + x). */
+    ANYFPU_MATH_SIN = 10,   /* The sine of an angle in radians, however large. */
+    ANYFPU_MATH_COS = 11,   /* The cosine of an angle in radians, however large. */
+    ANYFPU_MATH_TAN = 12,   /* The tangent of an angle in radians, however large. */
+    ANYFPU_MATH_ASIN = 13,  /* The inverse sine, from -pi/2 to pi/2. */
+    ANYFPU_MATH_ACOS = 14,  /* The inverse cosine, from 0 to pi. */
+    ANYFPU_MATH_ATAN = 15,  /* The inverse tangent, from -pi/2 to pi/2. */
+    ANYFPU_MATH_SINH = 16,  /* The hyperbolic sine. */
+    ANYFPU_MATH_COSH = 17,  /* The hyperbolic cosine. */
+    ANYFPU_MATH_TANH = 18,  /* The hyperbolic tangent. */
+    ANYFPU_MATH_ATANH = 19, /* The inverse hyperbolic tangent. */
+};
+
+/* A function of one argument, correctly rounded. */
+anyfpu_f16 anyfpu_f16_unary(anyfpu_unary function, anyfpu_f16 a, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_unary(anyfpu_unary function, anyfpu_bf16 a, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_unary(anyfpu_unary function, anyfpu_f32 a, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_unary(anyfpu_unary function, anyfpu_f64 a, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_unary(anyfpu_unary function, anyfpu_f80 a, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_unary(anyfpu_unary function, anyfpu_f80m a, anyfpu_env *env);
+typedef uint32_t anyfpu_binary;
+enum {
+    ANYFPU_MATH_ATAN2 = 0,    /* Of y, then x: the angle of the point (x, y), from -pi to pi. */
+    ANYFPU_MATH_POW = 1,      /* Of x, then y: x^y. */
+    ANYFPU_MATH_COMPOUND = 2, /* Of a rate r, then a number of periods n: (1 + r)^n. */
+    ANYFPU_MATH_ANNUITY = 3,  /* Of a rate r, then a number of periods n: (1 - (1 + r)^-n) / r. */
+};
+
+/* A function of two arguments, correctly rounded. */
+anyfpu_f16 anyfpu_f16_binary(anyfpu_binary function, anyfpu_f16 a, anyfpu_f16 b, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_binary(anyfpu_binary function, anyfpu_bf16 a, anyfpu_bf16 b, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_binary(anyfpu_binary function, anyfpu_f32 a, anyfpu_f32 b, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_binary(anyfpu_binary function, anyfpu_f64 a, anyfpu_f64 b, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_binary(anyfpu_binary function, anyfpu_f80 a, anyfpu_f80 b, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_binary(anyfpu_binary function, anyfpu_f80m a, anyfpu_f80m b, anyfpu_env *env);
+
+/* The sine and the cosine, with the flags of both. */
+anyfpu_status anyfpu_f16_sin_cos(anyfpu_f16 a, anyfpu_f16 *sine, anyfpu_f16 *cosine, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_sin_cos(anyfpu_bf16 a, anyfpu_bf16 *sine, anyfpu_bf16 *cosine, anyfpu_env *env);
+anyfpu_status anyfpu_f32_sin_cos(anyfpu_f32 a, anyfpu_f32 *sine, anyfpu_f32 *cosine, anyfpu_env *env);
+anyfpu_status anyfpu_f64_sin_cos(anyfpu_f64 a, anyfpu_f64 *sine, anyfpu_f64 *cosine, anyfpu_env *env);
+anyfpu_status anyfpu_f80_sin_cos(anyfpu_f80 a, anyfpu_f80 *sine, anyfpu_f80 *cosine, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_sin_cos(anyfpu_f80m a, anyfpu_f80m *sine, anyfpu_f80m *cosine, anyfpu_env *env);
+
+/* a^n */
+anyfpu_f16 anyfpu_f16_powi(anyfpu_f16 a, int64_t n, anyfpu_env *env);
+anyfpu_bf16 anyfpu_bf16_powi(anyfpu_bf16 a, int64_t n, anyfpu_env *env);
+anyfpu_f32 anyfpu_f32_powi(anyfpu_f32 a, int64_t n, anyfpu_env *env);
+anyfpu_f64 anyfpu_f64_powi(anyfpu_f64 a, int64_t n, anyfpu_env *env);
+anyfpu_f80 anyfpu_f80_powi(anyfpu_f80 a, int64_t n, anyfpu_env *env);
+anyfpu_f80m anyfpu_f80m_powi(anyfpu_f80m a, int64_t n, anyfpu_env *env);
+
+/* ==== Text ==================================================================================== */
+
+/* Rounds the number in `length` bytes of text: decimal, hexadecimal, "inf" or "nan(17)". White
+ * space is not skipped, and the locale does not matter. If `used` is null, the whole text must
+ * be the number; otherwise `used` gets the length of the longest number at its start. */
+anyfpu_status anyfpu_f16_parse(const char *text, size_t length, anyfpu_f16 *result, size_t *used, anyfpu_env *env);
+anyfpu_status anyfpu_bf16_parse(const char *text, size_t length, anyfpu_bf16 *result, size_t *used, anyfpu_env *env);
+anyfpu_status anyfpu_f32_parse(const char *text, size_t length, anyfpu_f32 *result, size_t *used, anyfpu_env *env);
+anyfpu_status anyfpu_f64_parse(const char *text, size_t length, anyfpu_f64 *result, size_t *used, anyfpu_env *env);
+anyfpu_status anyfpu_f80_parse(const char *text, size_t length, anyfpu_f80 *result, size_t *used, anyfpu_env *env);
+anyfpu_status anyfpu_f80m_parse(const char *text, size_t length, anyfpu_f80m *result, size_t *used, anyfpu_env *env);
+anyfpu_status anyfpu_f128_parse(const char *text, size_t length, anyfpu_f128 *result, size_t *used, anyfpu_env *env);
+typedef uint32_t anyfpu_notation;
+enum {
+    ANYFPU_NOTATION_SCIENTIFIC = 0,  /* 1.25e2 */
+    ANYFPU_NOTATION_FIXED = 1,       /* 125.0 */
+    ANYFPU_NOTATION_HEXADECIMAL = 2, /* 0x1.f4p+6 */
+};
+
+/* Writes a number with a terminator, rounded by the mode to `places` digits after the point.
+ * If `places` is negative, it has the fewest digits that parse back; this size is then enough
+ * for every notation but the fixed. A NaN shows its sign, kind and payload. */
+#define ANYFPU_TEXT_SIZE 48
+anyfpu_status anyfpu_f16_print(anyfpu_f16 a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
+anyfpu_status anyfpu_bf16_print(anyfpu_bf16 a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f32_print(anyfpu_f32 a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f64_print(anyfpu_f64 a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f80_print(anyfpu_f80 a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f80m_print(anyfpu_f80m a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
+anyfpu_status anyfpu_f128_print(anyfpu_f128 a, anyfpu_notation notation, int32_t places, char *text, size_t size,
+    anyfpu_env *env);
 
 /* ==== ARM FPA: state ========================================================================== */
 

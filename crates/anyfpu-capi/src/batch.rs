@@ -51,6 +51,7 @@ fn lanes<F: Format, const N: usize>(
         &mut CoreEnv<Shielded>,
     ) -> Result<(), LengthMismatch>,
 ) -> Result<anyfpu_status, Error> {
+    let whole_env = NonNull::from(env.as_deref().map_or(&[][..], core::slice::from_ref));
     run_on(Shielded::fastest(), env, |env| {
         let result = result.array(count)?;
         let lane_flags = (!lane_flags.is_null())
@@ -64,7 +65,8 @@ fn lanes<F: Format, const N: usize>(
         if !all().all(|array| {
             (same(array, result) || apart(array, result))
                 && lane_flags.is_none_or(|flags| apart(array, flags))
-        }) {
+        }) || lane_flags.is_some_and(|flags| !apart(flags, whole_env))
+        {
             return Err(Error::Overlap);
         }
         // SAFETY: C passed `count` words that nothing else here overlaps, and `Flags` is any `u32`.

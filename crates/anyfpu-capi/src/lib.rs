@@ -26,12 +26,14 @@ macro_rules! sections {
 mod batch;
 mod compare;
 mod convert;
+mod elementary;
 mod env;
 mod formats;
 mod fpa;
 mod mixed;
 mod scalar;
 mod status;
+mod text;
 
 sections!(
     status,
@@ -42,6 +44,8 @@ sections!(
     convert,
     mixed,
     batch,
+    elementary,
+    text,
     fpa,
     fpa::execute,
     fpa::operations

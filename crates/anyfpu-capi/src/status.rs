@@ -56,6 +56,7 @@ statuses! {
         StateVersion ERROR_STATE_VERSION = -9, c"the save state has an unknown version";
         StateLength ERROR_STATE_LENGTH = -10, c"the save state is too short or too long";
         StateDamaged ERROR_STATE_DAMAGED = -11, c"the save state is damaged";
+        NotANumber ERROR_NOT_A_NUMBER = -12, c"the text is not a number";
     }
 }
 

@@ -12,7 +12,8 @@
 /// - `verbatim |header| { .. }` only writes to the header.
 /// - `fn name(argument: Type) -> Type { body }` exports `anyfpu_name`. The body gives a `Result`,
 ///   and an error becomes the type's [`Refusal`](super::Refusal).
-/// - `fn name<F>` exports `anyfpu_f32_name` and so on, for each format `F`.
+/// - `fn name<F>` exports `anyfpu_f32_name` and so on, for each format `F`. `<F in narrow>` leaves
+///   out `f128`.
 /// - `fn name<F, T in formats>` exports `anyfpu_f32_name_f64`; `T in integers`, `anyfpu_f32_name_i8`.
 macro_rules! section {
     ($title:literal $($items:tt)*) => {
@@ -65,6 +66,10 @@ macro_rules! items {
     };
     ($mode:tt fn $name:ident ($($args:tt)*) -> $result:ty $body:block $($rest:tt)*) => {
         function!($mode concat!("anyfpu_", stringify!($name)), { ($($args)*) $result $body });
+        items!($mode $($rest)*);
+    };
+    ($mode:tt fn $name:ident<$f:ident in $set:ident> $args:tt -> $result:ty $body:block $($rest:tt)*) => {
+        function!($mode "anyfpu", { for $f in $set; then $name; $args $result $body });
         items!($mode $($rest)*);
     };
     ($mode:tt fn $name:ident<$f:ident $(, $t:ident in $set:ident)?> $args:tt -> $result:ty $body:block $($rest:tt)*) => {
@@ -188,11 +193,14 @@ macro_rules! declaration {
 /// Takes steps that each lengthen `$name`, and ends with a function for each name so made.
 macro_rules! function {
     ($mode:tt $name:expr, { for $alias:ident in formats; $($rest:tt)* }) => {
+        function!($mode $name, { for $alias in narrow; $($rest)* });
+        function!(@each $mode $name, $alias { $($rest)* } f128: $crate::formats::anyfpu_f128);
+    };
+    ($mode:tt $name:expr, { for $alias:ident in narrow; $($rest:tt)* }) => {
         function!(@each $mode $name, $alias { $($rest)* }
             f16: $crate::formats::anyfpu_f16, bf16: $crate::formats::anyfpu_bf16,
             f32: $crate::formats::anyfpu_f32, f64: $crate::formats::anyfpu_f64,
-            f80: $crate::formats::anyfpu_f80, f80m: $crate::formats::anyfpu_f80m,
-            f128: $crate::formats::anyfpu_f128);
+            f80: $crate::formats::anyfpu_f80, f80m: $crate::formats::anyfpu_f80m);
     };
     ($mode:tt $name:expr, { for $alias:ident in integers; $($rest:tt)* }) => {
         function!(@each $mode $name, $alias { $($rest)* }

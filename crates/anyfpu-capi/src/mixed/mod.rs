@@ -162,7 +162,8 @@ section! {
 
     /// A result before rounding, with an exponent range that has no ends. Its magnitude is
     /// sig * 2^(exp - 127), where sig is sig_high * 2^64 + sig_low; a little more if sticky. That is
-    /// enough to round it correctly to any format, in any mode. You may change it, or make your own.
+    /// enough to round it correctly to any format, in any mode. You may change it, or make your own:
+    /// a zero sig is then an exact zero, and a sticky one must have more bits than its destination.
     struct anyfpu_unrounded {
         /// ZERO, NORMAL, INFINITE or QUIET_NAN.
         kind: anyfpu_class,

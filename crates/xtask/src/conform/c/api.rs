@@ -111,7 +111,7 @@ fn manual(sh: &Shell, prefix: &Path) -> Result<()> {
     ensure!(body.contains("assert"), "docs/c.md has no snippets");
     sh.write_file(
         "manual.c",
-        format!("#include <anyfpu.h>\n#include <assert.h>\nint main(void) {{\n{body}}}\n"),
+        format!("#include <anyfpu.h>\n#include <assert.h>\n#include <string.h>\nint main(void) {{\n{body}}}\n"),
     )?;
     quietly(cmd!(
         sh,

@@ -171,6 +171,7 @@ static void refusals(void) {
     assert(anyfpu_f32_add_batch(2, v, v, v, NULL, NULL) == ANYFPU_ERROR_NULL_POINTER);
     assert(anyfpu_f32_add_batch(2, v, v, v + 1, NULL, &env) == ANYFPU_ERROR_OVERLAP);
     assert(anyfpu_f32_add_batch(2, v, v + 2, v + 2, &v[2].bits, &env) == ANYFPU_ERROR_OVERLAP);
+    assert(anyfpu_f32_add_batch(1, v, v, v, &env.flags, &env) == ANYFPU_ERROR_OVERLAP);
     assert(anyfpu_f32_add_batch(SIZE_MAX, v, v, v, NULL, &env) == ANYFPU_ERROR_OUT_OF_RANGE);
     assert(anyfpu_f32_add_batch(1, v, v, (void *)((char *)v + 9), NULL, &env) == ANYFPU_ERROR_MISALIGNED);
     for (int i = 0; i < 4; i++) assert(v[i].bits == one.bits);
