@@ -77,6 +77,12 @@ pub enum Fault {
     CommentOrLabel,
     #[error("there is no column {0}")]
     NoColumn(usize),
+    #[error("the count of cells is {found} here, but {expected} on line {line}")]
+    Ragged {
+        line: u64,
+        expected: usize,
+        found: usize,
+    },
     #[error("this is not text")]
     NotText,
     #[error("no number may be longer than {} MiB", crate::lines::LIMIT >> 20)]

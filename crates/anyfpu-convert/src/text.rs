@@ -15,16 +15,11 @@ pub struct Dialect {
     /// The ASCII character between the numbers of a line. A space stands for any run of spaces and
     /// tabs.
     pub delimiter: Option<u8>,
-    /// The only column to read, from 1.
+    /// The only column to read, from 1. Every row must then have as many cells as the first.
     pub column: Option<usize>,
     /// How many lines to pass over first.
     pub skip_lines: u64,
 }
-
-/// What spreadsheets save for a cell with no value. It must not pass for a comment.
-const SPREADSHEET_ERRORS: [&str; 7] = [
-    "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!",
-];
 
 /// Gives `converter` the numbers in the lines of `input`.
 ///
@@ -38,6 +33,7 @@ pub fn read_text(
     let mut lines = Lines::new(input);
     let mut cells = Cells::new(dialect.mark);
     let mut row = Row::default();
+    let mut first_row = None;
     let is_one_number =
         dialect.delimiter.is_none() && dialect.column.is_none_or(|column| column == 1);
     loop {
@@ -73,12 +69,25 @@ pub fn read_text(
             })?;
         }
         if piece.ends_line {
-            match dialect.column {
-                Some(column) if row.has_text && row.columns < column => {
+            if let Some(column) = dialect.column
+                && row.has_text
+            {
+                if row.columns < column {
                     return Err(Fault::NoColumn(column).at(place));
                 }
-                _ => row = Row::default(),
+                // A stray or missing delimiter puts another number, or part of one, in the column.
+                let found = row.columns + usize::from(row.ends_in_delimiter);
+                let (line, expected) = *first_row.get_or_insert((piece.line, found));
+                if found != expected {
+                    return Err(Fault::Ragged {
+                        line,
+                        expected,
+                        found,
+                    }
+                    .at(place));
+                }
             }
+            row = Row::default();
         }
     }
 }
@@ -102,16 +111,34 @@ pub fn comment_start(text: &[u8]) -> Option<usize> {
             && (rest[0] != b'/' || rest.starts_with(b"//"))
             && (before.last().is_none_or(u8::is_ascii_whitespace)
                 || before == "\u{FEFF}".as_bytes())
-            && !SPREADSHEET_ERRORS
-                .iter()
-                .any(|error| rest.starts_with(error.as_bytes()))
+            && !is_spreadsheet_error(rest)
     })
+}
+
+/// Whether `text` starts with what a spreadsheet saves for a cell with no value, which must not pass
+/// for a comment. The names are translated, but all except `#N/A` are capitals and then `!` or `?`.
+fn is_spreadsheet_error(text: &[u8]) -> bool {
+    const NOT_AVAILABLE: [&str; 5] = ["N/A", "N/B", "N/D", "NV", "Н/Д"];
+    let [b'#', rest @ ..] = text else {
+        return false;
+    };
+    let len = rest
+        .iter()
+        .take_while(|byte| matches!(byte, b'A'..=b'Z' | b'/' | b'0' | 0x80..))
+        .count();
+    len > 1 && matches!(rest.get(len), Some(b'!' | b'?'))
+        || NOT_AVAILABLE.iter().any(|name| {
+            rest.strip_prefix(name.as_bytes())
+                .is_some_and(|after| !after.first().is_some_and(u8::is_ascii_alphabetic))
+        })
 }
 
 /// How far a line has been read.
 #[derive(Default)]
 struct Row {
     columns: usize,
+    /// Whether an empty cell follows those counted.
+    ends_in_delimiter: bool,
     has_text: bool,
     /// Whether a cell that should have had a number was empty. That is a fault only in a row that has
     /// text, since spreadsheets save blank rows as bare delimiters.
@@ -141,6 +168,7 @@ impl Row {
                 continue;
             }
             self.columns += 1;
+            self.ends_in_delimiter = end.is_some() && dialect.delimiter != Some(b' ');
             let is_wanted = dialect.column.is_none_or(|column| column == self.columns);
             self.has_text |= !cell.is_empty();
             self.has_gap |= is_wanted && cell.is_empty();

@@ -131,6 +131,9 @@ fn advice(arguments: &Arguments, fault: Fault, place: Place) -> Option<&'static 
         Fault::Separators if in_file => "say which with --delimiter or --decimal-mark",
         Fault::Separators => "give each number as its own argument, or use --decimal-mark",
         Fault::NoColumn(_) => "check --delimiter and --skip-lines",
+        Fault::Ragged { .. } => {
+            "quote a cell that has the delimiter in it, or add the missing cells"
+        }
         Fault::Grouping => "check --decimal-mark",
         Fault::BareHex if in_file => {
             "end an integer with p0, or read encodings with --from LAYOUT --hex-in"

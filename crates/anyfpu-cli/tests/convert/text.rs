@@ -66,6 +66,16 @@ fn ambiguity_names_the_line_and_the_fix() {
 }
 
 #[test]
+fn a_spreadsheet_error_is_not_a_comment() {
+    for cell in ["#DIV/0!", "#NAME?", "#SPILL!", "#WERT!", "#¡VALOR!", "#NV"] {
+        refuses("", format!("1\n{cell}\n2"), &format!("line 2: '{cell}'"));
+        refuses("--delimiter tab", format!("1\t{cell}\t2"), "not a number");
+    }
+    refuses("", "#N/A\u{A0}", "not a number");
+    assert_eq!(convert("", "#!/bin/sh\n#TODO\n#NVRAM\n# NO!\n####\n1"), "1");
+}
+
+#[test]
 fn a_named_decimal_mark_allows_groups_of_three() {
     assert_eq!(
         convert("--decimal-mark comma", "1,5\n1.234\n-1 234 567,5e1\n,5"),
@@ -88,7 +98,7 @@ fn tables() {
         "1 2 3"
     );
     assert_eq!(convert("--delimiter ,", "1,2,,\n,,,\n3, 4\n"), "1 2 3 4");
-    let table = "name;value\n\"a;b\";1,5\n;\nc;\"2,5\";x\n";
+    let table = "name;value\n\"a;b\";1,5\n;\nc;\"2,5\"\n";
     assert_eq!(
         convert(
             "--delimiter ; --column 2 --skip-lines 1 --decimal-mark comma",
@@ -124,6 +134,31 @@ fn tables() {
         "a,1\nb",
         "line 2: there is no column 2",
     );
+}
+
+#[test]
+fn a_column_needs_rows_of_one_length() {
+    let comma = "--delimiter , --column 2";
+    for (table, message) in [
+        (
+            "a,2\nb,1,5",
+            "line 2: the count of cells is 3 here, but 2 on line 1",
+        ),
+        (
+            "\na,1,5\nb,2",
+            "line 3: the count of cells is 2 here, but 3 on line 2",
+        ),
+        (
+            "a,2,x\nb,1,5,",
+            "line 2: the count of cells is 4 here, but 3 on line 1",
+        ),
+    ] {
+        refuses(comma, table, message);
+    }
+    assert_eq!(convert(comma, "a,1,\n,\nb,2,x # y,z\nc,3,\"x,y\""), "1 2 3");
+    let space = "--delimiter space --column 2";
+    refuses(space, "a 2\nb 1 234", "line 2: the count of cells is 3");
+    assert_eq!(convert(space, " a  1 \nb\t2\nc 3 # x"), "1 2 3");
 }
 
 #[test]
