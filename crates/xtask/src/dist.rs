@@ -1,6 +1,7 @@
 //! `cargo xtask dist`: the program, the C libraries and their headers.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
@@ -83,6 +84,9 @@ pub fn c_api(sh: &Shell, prefix: &Path) -> Result<()> {
 
 /// Builds the drop-in: `lib/libsoftfloat.a`, its header and its pkg-config file, under `prefix`.
 pub fn softfloat(sh: &Shell, choices: &SoftFloat, prefix: &Path) -> Result<()> {
+    // Cargo leaves every choice's library at one path, and suites run at once.
+    static OUTPUT: Mutex<()> = Mutex::new(());
+    let _output = OUTPUT.lock();
     let _rules = sh.push_env("ANYFPU_SOFTFLOAT_RULES", &choices.rules);
     let features = if choices.thread_local {
         "thread-local"

@@ -32,18 +32,23 @@ enum Task {
     MathTables,
 }
 
-fn main() -> anyhow::Result<()> {
-    let task = Task::parse();
+fn shell() -> anyhow::Result<Shell> {
     let sh = Shell::new()?;
     sh.change_dir(workspace::root());
+    Ok(sh)
+}
+
+fn main() -> anyhow::Result<()> {
+    let task = Task::parse();
     match task {
         Task::Conform { suites, full } => {
             let depth = if full { Depth::Full } else { Depth::Quick };
-            suite::run_each(conform::SUITES, &suites, |run| run(&sh.clone(), depth))
+            // Much of a suite is one emulator or one linker, which leaves a core idle.
+            suite::run_each(conform::SUITES, &suites, 2, |run| run(&shell()?, depth))
         }
-        Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, |run| run(&sh.clone())),
-        Task::Dist(softfloat) => dist::run(&sh, &softfloat).map(drop),
-        Task::Guests => guests::rebuild(&sh),
-        Task::MathTables => math_tables::write(&sh),
+        Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, 1, |run| run(&shell()?)),
+        Task::Dist(softfloat) => dist::run(&shell()?, &softfloat).map(drop),
+        Task::Guests => guests::rebuild(&shell()?),
+        Task::MathTables => math_tables::write(&shell()?),
     }
 }

@@ -1,6 +1,8 @@
 //! Named suites: choosing some from a table, and running them.
 
+use std::sync::Mutex;
 use std::time::Instant;
+use std::{iter, thread};
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -30,27 +32,36 @@ pub fn names<Run>(table: &[Suite<Run>]) -> PossibleValuesParser {
     PossibleValuesParser::new(table.iter().map(value))
 }
 
-/// Runs the `chosen` suites, or all if none is chosen. One failure does not hide the next.
-pub fn run_each<Run>(
+/// Runs the `chosen` suites, or all if none is chosen, up to `at_once` at a time. One failure does
+/// not hide the next.
+pub fn run_each<Run: Sync>(
     table: &[Suite<Run>],
     chosen: &[String],
-    call: impl Fn(&Run) -> Result<()>,
+    at_once: usize,
+    call: impl Fn(&Run) -> Result<()> + Sync,
 ) -> Result<()> {
-    let mut failed = Vec::new();
-    for Suite { name, about, run } in table {
-        if !chosen.is_empty() && !chosen.iter().any(|choice| choice == name) {
-            continue;
-        }
-        eprintln!("== {name}: {about}");
-        let start = Instant::now();
-        match call(run) {
-            Ok(()) => eprintln!("== {name}: done in {:.0?}", start.elapsed()),
-            Err(error) => {
-                eprintln!("== {name}: FAILED: {error:#}");
-                failed.push(*name);
-            }
-        }
-    }
+    let is_chosen = |suite: &&Suite<Run>| chosen.is_empty() || chosen.contains(&suite.name.into());
+    let waiting = Mutex::new(table.iter().filter(is_chosen));
+    let next = || waiting.lock().ok()?.next();
+    let work = || Vec::from_iter(iter::from_fn(next).filter(|suite| !passes(suite, &call)));
+    let failed: Vec<_> = thread::scope(|scope| {
+        let workers = Vec::from_iter((0..at_once).map(|_| scope.spawn(work)));
+        (workers.into_iter())
+            .flat_map(|worker| worker.join().expect("a suite panicked"))
+            .map(|suite| suite.name)
+            .collect()
+    });
     ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
     Ok(())
+}
+
+fn passes<Run>(Suite { name, about, run }: &Suite<Run>, call: impl Fn(&Run) -> Result<()>) -> bool {
+    eprintln!("== {name}: {about}");
+    let start = Instant::now();
+    let result = call(run);
+    match &result {
+        Ok(()) => eprintln!("== {name}: done in {:.0?}", start.elapsed()),
+        Err(error) => eprintln!("== {name}: FAILED: {error:#}"),
+    }
+    result.is_ok()
 }
