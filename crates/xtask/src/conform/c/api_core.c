@@ -178,12 +178,43 @@ static void refusals(void) {
     assert(strstr(anyfpu_status_text(ANYFPU_ERROR_OVERLAP), "overlaps") && strstr(anyfpu_status_text(99), "unknown"));
 }
 
+static void functions_and_text(void) {
+    env = anyfpu_env_new(ANYFPU_CHIP_ARM);
+    assert(anyfpu_f64_unary(ANYFPU_MATH_SIN, F64(0x3FF0000000000000), &env).bits == 0x3FEAED548F090CEE);
+    assert(take_flags() == ANYFPU_FLAG_INEXACT);
+    assert(anyfpu_f32_powi(minus_two, -3, &env).bits == 0xBE000000 && !take_flags());
+    assert(anyfpu_f32_unary(99, one, &env).bits == UINT32_MAX && take_flags() == ANYFPU_FLAG_BAD_ARGUMENT);
+
+    anyfpu_f64 tenth;
+    env.rounding = ANYFPU_ROUND_TOWARD_ZERO;
+    assert(anyfpu_f64_parse("0.1", 3, &tenth, NULL, &env) == ANYFPU_OK && tenth.bits == 0x3FB9999999999999);
+    assert(take_flags() == ANYFPU_FLAG_INEXACT);
+    assert(anyfpu_f64_parse(NULL, 0, &tenth, NULL, &env) == ANYFPU_ERROR_NOT_A_NUMBER);
+
+    char text[ANYFPU_TEXT_SIZE];
+    assert(anyfpu_f32_print(three, ANYFPU_NOTATION_FIXED, 1, text, 4, &env) == ANYFPU_OK && !strcmp(text, "3.0"));
+    assert(anyfpu_f32_print(three, ANYFPU_NOTATION_FIXED, 1, text, 3, &env) == ANYFPU_ERROR_BUFFER_TOO_SMALL);
+    assert(anyfpu_f32_print(three, ANYFPU_NOTATION_FIXED, 1, NULL, 0, &env) == ANYFPU_ERROR_BUFFER_TOO_SMALL);
+
+    /* The longest texts fit and parse back: negative, with every bit used, near each end and a NaN. */
+    env.rounding = ANYFPU_ROUND_NEAREST_EVEN;
+    const uint64_t highs[] = {0x8001FFFFFFFFFFFF, 0xFFFEFFFFFFFFFFFF, 0xFFFF7FFFFFFFFFFF};
+    for (int i = 0; i < 6; i++) {
+        anyfpu_f128 x = {.high = highs[i / 2], .low = UINT64_MAX}, back;
+        anyfpu_notation notation = i % 2 ? ANYFPU_NOTATION_HEXADECIMAL : ANYFPU_NOTATION_SCIENTIFIC;
+        assert(anyfpu_f128_print(x, notation, -1, text, sizeof text, &env) == ANYFPU_OK);
+        assert(anyfpu_f128_parse(text, strlen(text), &back, NULL, &env) == ANYFPU_OK);
+        assert(back.high == x.high && back.low == x.low);
+    }
+}
+
 int main(void) {
     for (unsigned host = 0; host < HOST_STATES; host++) {
         enter_host_state(host);
         known_answers();
         modes_and_rules();
         mixed_formats();
+        functions_and_text();
         leave_host_state(host, "a scalar function");
     }
     batches();
