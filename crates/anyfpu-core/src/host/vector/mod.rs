@@ -46,7 +46,7 @@ pub fn is_worthwhile<F: Float, A: Accel>(op: Op, len: usize) -> bool {
         16 => 8,
         32 if !A::IS_SHIELDED => 12,
         64 if !A::IS_SHIELDED => 16,
-        128 => 7,
+        128 => 16,
         _ => 3,
     };
     A::USES_HOST_FPU && has_kernel::<F>(op) && len >= shortest
