@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
-use anyfpu_arm::fpa::{Exception, Exceptions, Op};
+use crate::symbols::{Location, Symbols};
+use crate::{Exception, Exceptions};
 
 /// A kind of instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,38 +35,54 @@ impl Class {
     ];
 }
 
+/// A floating-point operation, as [`Mix`] counts it.
+pub(crate) trait Counted: Copy {
+    /// A small number that no other operation of this CPU has.
+    fn number(self) -> usize;
+    fn name(self) -> &'static str;
+}
+
 /// How many instructions of each class have run. Except for a plain branch, an instruction whose
 /// condition fails does not count.
 #[derive(Clone, Debug)]
 pub struct Mix {
     pub(crate) classes: [u64; Class::ALL.len()],
-    operations: [u64; Op::ALL.len()],
+    /// By [`Counted::number`].
+    operations: Vec<(&'static str, u64)>,
     exceptions: [u64; Exception::ALL.len()],
 }
 
 impl Mix {
     pub(crate) const EMPTY: Self = Self {
         classes: [0; _],
-        operations: [0; _],
+        operations: Vec::new(),
         exceptions: [0; _],
     };
 
     /// Counts a floating-point instruction.
     #[inline(always)]
-    pub(crate) fn add_float(&mut self, op: Op, raised: Exceptions) {
+    pub(crate) fn add_float(&mut self, op: impl Counted, raised: Exceptions) {
         self.classes[Class::FloatingPoint as usize] += 1;
-        self.operations[op as usize] += 1;
+        match self.operations.get_mut(op.number()) {
+            Some((_, count @ 1..)) => *count += 1,
+            _ => self.add_first(op.number(), op.name()),
+        }
         for (count, exception) in self.exceptions.iter_mut().zip(Exception::ALL) {
             *count += u64::from(raised.contains(exception));
         }
     }
 
+    #[cold]
+    fn add_first(&mut self, number: usize, name: &'static str) {
+        let len = self.operations.len().max(number + 1);
+        self.operations.resize(len, ("", 0));
+        self.operations[number] = (name, 1);
+    }
+
     /// The mnemonic and the count of each floating-point operation that has run.
     pub fn operations(&self) -> impl Iterator<Item = (&'static str, u64)> {
-        let mnemonics = Op::ALL.into_iter().map(Op::mnemonic);
-        mnemonics
-            .zip(self.operations)
-            .filter(|&(_, count)| count > 0)
+        let operations = self.operations.iter().copied();
+        operations.filter(|&(_, count)| count > 0)
     }
 
     /// The number of instructions that raised `exception`, whether or not its flag was set already.
@@ -89,6 +106,8 @@ impl Mix {
 pub struct FloatEvent<'a> {
     /// Where it is.
     pub address: u32,
+    /// The name of that place, if it has one.
+    pub location: Option<Location<'a>>,
     /// Its disassembly.
     pub instruction: &'a dyn Display,
     /// Its operands, result and exceptions.
@@ -110,5 +129,59 @@ pub trait Observer {
     /// among the guest's.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// How closely the guest is watched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scrutiny {
+    None,
+    /// Instructions are counted in a [`Mix`]. Unusual floating-point ones leave the interpreter, to
+    /// be run and reported one at a time.
+    Count,
+    /// As `Count`, but every floating-point instruction leaves.
+    Trace,
+}
+
+/// A CPU's link to the observer, if there is one.
+pub(crate) struct Watcher<'a> {
+    observer: Option<&'a mut dyn Observer>,
+    pub scrutiny: Scrutiny,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn new(observer: Option<&'a mut dyn Observer>) -> Self {
+        let scrutiny = match &observer {
+            None => Scrutiny::None,
+            Some(observer) if observer.wants_every_instruction() => Scrutiny::Trace,
+            Some(_) => Scrutiny::Count,
+        };
+        Self { observer, scrutiny }
+    }
+
+    /// Counts an instruction, and reports it if the observer wants it. The event's location is
+    /// filled in here.
+    pub fn float(
+        &mut self,
+        mix: &mut Mix,
+        symbols: &Symbols,
+        op: impl Counted,
+        event: FloatEvent<'_>,
+    ) -> io::Result<()> {
+        let Some(observer) = &mut self.observer else {
+            return Ok(());
+        };
+        let is_first = event.raised.iter().any(|raised| mix.raised(raised) == 0);
+        mix.add_float(op, event.raised);
+        if is_first || self.scrutiny == Scrutiny::Trace {
+            let location = symbols.locate(event.address);
+            observer.float(FloatEvent { location, ..event })?;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        let observer = self.observer.as_mut();
+        observer.map_or(Ok(()), |observer| observer.flush())
     }
 }

@@ -1,16 +1,18 @@
 //! Reading and checking an ELF executable.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use object::elf::{self, FileHeader32};
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Endian, Endianness};
 
 use crate::memory::Protection;
-use crate::symbols::{Symbols, plain_text};
 
 /// No larger file fits in a guest's address space.
 const MAX_FILE_SIZE: u64 = 3 << 30;
@@ -28,8 +30,19 @@ pub enum LoadError {
     Truncated { actual: u64, needed: u64 },
     #[error("this program is for {0}; anyfpu runs 32-bit ARM programs")]
     OtherCpu(String),
-    #[error("this program is dynamically linked (it asks for {0}); link it with -static")]
-    Dynamic(String),
+    #[error("this program is dynamically linked, and its loader {name} {advice}")]
+    NoLoader { name: String, advice: String },
+    #[error("its loader {name} cannot be used")]
+    BadLoader { name: String, source: Box<Self> },
+    #[error("the sysroot {} cannot be used", path.display())]
+    BadSysroot { path: PathBuf, source: io::Error },
+    #[error("this program is for {family}, which has no {part} named {name:?}; it has {}", choices.join(", "))]
+    NoSuchPart {
+        part: &'static str,
+        name: String,
+        family: &'static str,
+        choices: Vec<&'static str>,
+    },
     #[error("this program {0}, which anyfpu cannot run")]
     Unsupported(&'static str),
     #[error("the file is damaged: {0}")]
@@ -40,6 +53,27 @@ pub enum LoadError {
     NoAddressSpace(io::Error),
 }
 
+/// The CPUs that share an instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Arm,
+}
+
+impl Family {
+    fn of(machine: elf::Machine) -> Result<Self, LoadError> {
+        match machine {
+            elf::EM_ARM => Ok(Self::Arm),
+            _ => Err(LoadError::OtherCpu(machine_name(machine))),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Arm => "32-bit ARM",
+        }
+    }
+}
+
 /// A part of the file that is loaded into memory.
 pub(crate) struct Segment {
     pub address: u32,
@@ -48,10 +82,11 @@ pub(crate) struct Segment {
     pub protection: Protection,
 }
 
-/// A static ELF executable that has passed every check that does not depend on its CPU.
+/// An ELF executable that has passed every check that does not depend on its CPU.
 pub struct Program {
     pub(crate) path: PathBuf,
-    pub(crate) file: Vec<u8>,
+    pub(crate) file: Rc<Vec<u8>>,
+    pub(crate) family: Family,
     pub(crate) endian: Endianness,
     pub(crate) flags: u32,
     pub(crate) entry: u32,
@@ -60,33 +95,44 @@ pub struct Program {
     pub(crate) headers: (u32, u32),
     /// True unless a `PT_GNU_STACK` header says that the stack holds no code.
     pub(crate) executes_data: bool,
-    /// Added to every address of a position-independent executable.
-    bias: u32,
+    pub(crate) is_position_independent: bool,
+    /// The dynamic loader that it asks for.
+    pub(crate) loader: Option<PathBuf>,
+}
+
+/// Where Linux puts a position-independent executable on ARM, before randomising.
+const PROGRAM_BIAS: u32 = 0x40_0000;
+
+/// Reads a file that has the header of an executable or a library.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, LoadError> {
+    let mut source = File::open(path)?;
+    let metadata = source.metadata()?;
+    if metadata.is_dir() {
+        return Err(LoadError::NotAProgram("it is a directory"));
+    }
+    // Look at the header first, so that a disk image or a device is refused at once.
+    let mut file = Vec::new();
+    source
+        .by_ref()
+        .take(size_of::<FileHeader32<Endianness>>() as u64)
+        .read_to_end(&mut file)?;
+    identify(&file)?;
+    if metadata.len() > MAX_FILE_SIZE {
+        return Err(LoadError::Unsupported("is larger than 3 GiB"));
+    }
+    source.take(MAX_FILE_SIZE).read_to_end(&mut file)?;
+    Ok(file)
 }
 
 impl Program {
     /// Reads the program at `path`.
     pub fn open(path: &Path) -> Result<Self, LoadError> {
-        let mut source = File::open(path)?;
-        let metadata = source.metadata()?;
-        if metadata.is_dir() {
-            return Err(LoadError::NotAProgram("it is a directory"));
-        }
-        // Look at the header first, so that a disk image or a device is refused at once.
-        let mut file = Vec::new();
-        source
-            .by_ref()
-            .take(size_of::<FileHeader32<Endianness>>() as u64)
-            .read_to_end(&mut file)?;
-        identify(&file)?;
-        if metadata.len() > MAX_FILE_SIZE {
-            return Err(LoadError::Unsupported("is larger than 3 GiB"));
-        }
-        source.take(MAX_FILE_SIZE).read_to_end(&mut file)?;
-        Self::parse(path.to_owned(), file)
+        Self::open_at(path, PROGRAM_BIAS)
     }
 
-    fn parse(path: PathBuf, file: Vec<u8>) -> Result<Self, LoadError> {
+    /// `bias` is added to every address of a position-independent file.
+    pub(crate) fn open_at(path: &Path, bias: u32) -> Result<Self, LoadError> {
+        let file = read(path)?;
         let (header, endian) = identify(&file)?;
         let within_file = |offset: u32, size: u32| {
             let needed = u64::from(offset) + u64::from(size);
@@ -106,12 +152,9 @@ impl Program {
             .program_headers(endian, &*file)
             .map_err(|_| LoadError::Damaged("its program headers are malformed"))?;
 
-        // Where Linux puts a position-independent executable on ARM, before randomising.
-        let bias = if header.e_type(endian) == elf::ET_DYN {
-            0x40_0000
-        } else {
-            0
-        };
+        let is_position_independent = header.e_type(endian) == elf::ET_DYN;
+        let bias = if is_position_independent { bias } else { 0 };
+        let mut loader = None;
         let mut segments = Vec::<Segment>::new();
         let mut executes_data = true;
         for segment in program_headers {
@@ -120,7 +163,7 @@ impl Program {
             match segment.p_type(endian) {
                 elf::PT_INTERP => {
                     let name = file[contents()?].split(|&byte| byte == 0).next();
-                    return Err(LoadError::Dynamic(plain_text(name.unwrap_or_default())));
+                    loader = Some(OsStr::from_bytes(name.unwrap_or_default()).into());
                 }
                 elf::PT_GNU_STACK => executes_data = has(elf::PF_X),
                 elf::PT_LOAD if segment.p_filesz(endian) > segment.p_memsz(endian) => {
@@ -147,7 +190,7 @@ impl Program {
         {
             return Err(LoadError::Damaged("two of its segments overlap"));
         }
-        if bias != 0 && header.e_entry(endian) == 0 {
+        if is_position_independent && header.e_entry(endian) == 0 {
             return Err(LoadError::NotAProgram("it is a shared library"));
         }
         let headers_address = segments
@@ -159,21 +202,18 @@ impl Program {
                     .wrapping_add((table.start - segment.file_range.start) as u32)
             });
         Ok(Self {
-            path,
+            path: path.to_owned(),
+            family: Family::of(header.e_machine(endian))?,
             endian,
             flags: header.e_flags(endian).0,
             entry: header.e_entry(endian).wrapping_add(bias),
             segments,
             headers: (headers_address, header_count),
             executes_data,
-            bias,
-            file,
+            is_position_independent,
+            loader,
+            file: Rc::new(file),
         })
-    }
-
-    /// The program's symbols; none if it is stripped.
-    pub fn symbols(&self) -> Symbols {
-        Symbols::read(&self.file, self.bias).unwrap_or_default()
     }
 }
 
@@ -203,9 +243,7 @@ fn identify(file: &[u8]) -> Result<(&FileHeader32<Endianness>, Endianness), Load
         Endianness::Little
     };
     let machine = elf::Machine(endian.read_u16([file[18], file[19]]));
-    if machine != elf::EM_ARM {
-        return Err(LoadError::OtherCpu(machine_name(machine)));
-    }
+    Family::of(machine)?;
     let header =
         FileHeader32::parse(file).map_err(|_| LoadError::Damaged("its ELF header is malformed"))?;
     match header.e_type(endian) {

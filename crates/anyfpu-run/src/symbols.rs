@@ -1,10 +1,18 @@
 //! Naming guest addresses.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use object::Endianness;
 use object::elf::{self, FileHeader32};
-use object::read::elf::{FileHeader, SectionHeader, Sym};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
+
+use crate::program;
 
 /// Longer names are cut, which bounds the table however its strings overlap in the file.
 const MAX_NAME_LEN: usize = 256;
@@ -23,40 +31,130 @@ pub(crate) fn plain_text(bytes: &[u8]) -> String {
     plain
 }
 
-struct Symbol {
-    start: u32,
-    end: u32,
-    name: String,
-}
-
-/// A program's functions and labels, by address.
-#[derive(Default)]
-pub struct Symbols(Vec<Symbol>);
-
-/// A place in the program. It prints as `name+0x1c`.
+/// A place in the code, by name. It prints as `name+0x1c`, `sin+0x1c (libm.so.6)` or, where a
+/// library has no symbol, `libm.so.6+0x91c`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
-    /// The symbol, with control characters escaped.
+    /// The symbol or library, with control characters escaped.
     pub name: &'a str,
-    /// Bytes past the symbol.
+    /// Bytes past it.
     pub offset: u32,
+    /// The library that the symbol is in.
+    pub library: Option<&'a str>,
 }
 
 impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.offset {
-            0 => f.write_str(self.name),
-            offset => write!(f, "{}+{offset:#x}", self.name),
+        f.write_str(self.name)?;
+        if self.offset != 0 {
+            write!(f, "+{:#x}", self.offset)?;
         }
+        self.library.map_or(Ok(()), |name| write!(f, " ({name})"))
     }
 }
 
-impl Symbols {
-    pub(crate) fn read(file: &[u8], bias: u32) -> object::Result<Self> {
+/// An address, and its [`Location`] if it has one. It prints as `0x00010004 in main+0x4`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The address.
+    pub address: u32,
+    /// Its name.
+    pub symbol: Option<String>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#010x}", self.address)?;
+        let symbol = self.symbol.as_ref();
+        symbol.map_or(Ok(()), |symbol| write!(f, " in {symbol}"))
+    }
+}
+
+/// An ELF file that is mapped as code. Its symbols are read when they are first wanted.
+pub(crate) struct Module {
+    source: Source,
+    table: OnceCell<Table>,
+}
+
+enum Source {
+    Program(Rc<Vec<u8>>),
+    Library { path: PathBuf, name: String },
+}
+
+impl Module {
+    pub fn program(file: Rc<Vec<u8>>) -> Rc<Self> {
+        Self::new(Source::Program(file))
+    }
+
+    pub fn library(path: PathBuf) -> Rc<Self> {
+        let name = plain_text(path.file_name().unwrap_or_default().as_bytes());
+        Self::new(Source::Library { path, name })
+    }
+
+    fn new(source: Source) -> Rc<Self> {
+        let table = OnceCell::new();
+        Rc::new(Self { source, table })
+    }
+
+    /// Names the byte at `offset` in the file.
+    fn locate(&self, offset: u32) -> Option<Location<'_>> {
+        let table = self.table.get_or_init(|| {
+            let table = match &self.source {
+                Source::Program(file) => Table::read(file).ok(),
+                Source::Library { path, .. } => {
+                    let file = program::read(path).ok();
+                    file.and_then(|file| Table::read(&file).ok())
+                }
+            };
+            table.unwrap_or_default()
+        });
+        let library = match &self.source {
+            Source::Program(_) => None,
+            Source::Library { name, .. } => Some(name.as_str()),
+        };
+        let address = table.address_of(offset)?;
+        let (name, offset, library) = match table.symbol_at(address) {
+            Some(symbol) => (&*symbol.name, address - symbol.range.start, library),
+            None => (library?, address, None),
+        };
+        Some(Location {
+            name,
+            offset,
+            library,
+        })
+    }
+}
+
+struct Symbol {
+    range: Range<u32>,
+    name: String,
+}
+
+/// A file's functions and labels, at the addresses that it was linked for.
+#[derive(Default)]
+struct Table {
+    /// Each segment's bytes in the file, and its address.
+    segments: Vec<(Range<u32>, u32)>,
+    symbols: Vec<Symbol>,
+}
+
+impl Table {
+    fn read(file: &[u8]) -> object::Result<Self> {
         let header = FileHeader32::<Endianness>::parse(file)?;
         let endian = header.endian()?;
+        let segments = header.program_headers(endian, file)?.iter();
+        let segments = segments
+            .filter(|segment| segment.p_type(endian) == elf::PT_LOAD)
+            .map(|segment| {
+                let start = segment.p_offset(endian);
+                let end = start.saturating_add(segment.p_filesz(endian));
+                (start..end, segment.p_vaddr(endian))
+            });
         let sections = header.sections(endian, file)?;
-        let table = sections.symbols(endian, file, elf::SHT_SYMTAB)?;
+        let mut table = sections.symbols(endian, file, elf::SHT_SYMTAB)?;
+        if table.is_empty() {
+            table = sections.symbols(endian, file, elf::SHT_DYNSYM)?;
+        }
         let mut symbols = Vec::new();
         for (index, symbol) in table.enumerate() {
             let name = table.symbol_name(endian, symbol)?;
@@ -70,7 +168,8 @@ impl Symbols {
                 continue;
             };
             let section = sections.section(section)?;
-            let start = symbol.st_value(endian);
+            // The low bit marks a Thumb function. No CPU here has instructions at odd addresses.
+            let start = symbol.st_value(endian) & !1;
             let end = match symbol.st_size(endian) {
                 0 => section
                     .sh_addr(endian)
@@ -78,23 +177,66 @@ impl Symbols {
                 size => start.saturating_add(size),
             };
             symbols.push(Symbol {
-                start: start.wrapping_add(bias),
-                end: end.wrapping_add(bias),
+                range: start..end,
                 name: plain_text(name),
             });
         }
         // Of several names for one address the last is used: make that the shortest, such as
         // `raise` rather than `__GI_raise`.
-        symbols.sort_by_key(|symbol| (symbol.start, std::cmp::Reverse(symbol.name.len())));
-        Ok(Self(symbols))
+        symbols.sort_by_key(|symbol| (symbol.range.start, std::cmp::Reverse(symbol.name.len())));
+        let segments = segments.collect();
+        Ok(Self { segments, symbols })
     }
 
-    /// The symbol that `address` lies in.
+    fn address_of(&self, offset: u32) -> Option<u32> {
+        let mut segments = self.segments.iter();
+        let (bytes, address) = segments.find(|(bytes, _)| bytes.contains(&offset))?;
+        Some(address.wrapping_add(offset - bytes.start))
+    }
+
+    fn symbol_at(&self, address: u32) -> Option<&Symbol> {
+        let starts_by = |symbol: &Symbol| symbol.range.start <= address;
+        let symbol = self.symbols[..self.symbols.partition_point(starts_by)].last()?;
+        symbol.range.contains(&address).then_some(symbol)
+    }
+}
+
+/// A part of a [`Module`] in the guest's memory.
+struct Window {
+    len: u32,
+    module: Rc<Module>,
+    file_offset: u32,
+}
+
+/// The code of a process, by the address at which each window starts.
+#[derive(Default)]
+pub(crate) struct Symbols(BTreeMap<u32, Window>);
+
+impl Symbols {
+    pub fn add(&mut self, address: u32, len: u32, module: Rc<Module>, file_offset: u32) {
+        let window = Window {
+            len,
+            module,
+            file_offset,
+        };
+        self.0.insert(address, window);
+    }
+
+    /// Drops the windows that start among `addresses`.
+    pub fn forget(&mut self, addresses: Range<u32>) {
+        self.0.extract_if(addresses, |_, _| true).for_each(drop);
+    }
+
     pub fn locate(&self, address: u32) -> Option<Location<'_>> {
-        let symbol = self.0[..self.0.partition_point(|symbol| symbol.start <= address)].last()?;
-        (address < symbol.end).then(|| Location {
-            name: &symbol.name,
-            offset: address - symbol.start,
-        })
+        let (start, window) = self.0.range(..=address).next_back()?;
+        let offset = Some(address - start).filter(|&offset| offset < window.len)?;
+        window
+            .module
+            .locate(window.file_offset.checked_add(offset)?)
+    }
+
+    pub fn place(&self, address: u32) -> Place {
+        let symbol = self.locate(address).map(|at| at.to_string());
+        Place { address, symbol }
     }
 }

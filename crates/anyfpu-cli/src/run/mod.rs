@@ -5,12 +5,12 @@ mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyfpu_run::{Crash, Ending, Model, Observer, Options, Process, Program, Rounding, Symbols};
+use anyfpu_run::{Crash, Ending, Listing, Observer, Options, Process, Program, Rounding};
 use anyhow::Context;
-use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
 
 use crate::mode::Mode;
 use watch::Watch;
@@ -25,9 +25,15 @@ use watch::Watch;
     after_help = "Exit status: the program's own, 128 + the signal if one kills it, or 125 if anyfpu fails."
 )]
 pub struct Arguments {
-    /// The FPU that the CPU has
-    #[arg(long, value_name = "NAME", default_value = "fpa11")]
-    fpu: Fpu,
+    /// The CPU, by GCC's name; by default, one that runs the program
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
+    /// The FPU that the CPU has; by default, one that runs the program
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(anyfpu_run::fpu_names()))]
+    fpu: Option<String>,
+    /// The folder with the target's /lib, for a dynamically linked program
+    #[arg(long, value_name = "DIR")]
+    sysroot: Option<PathBuf>,
     /// Round this way wherever the program asks for round-to-nearest, to test its stability
     #[arg(long, value_name = "MODE")]
     rounding: Option<Mode>,
@@ -45,27 +51,15 @@ pub struct Arguments {
     command: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Fpu {
-    /// ARM's FPA11 with its support code
-    Fpa11,
-    /// Linux's emulator of the FPA, quirks included
-    Nwfpe,
-    /// No FPU: a floating-point instruction raises SIGILL
-    None,
-}
-
 pub fn main(arguments: Arguments) -> ExitCode {
     crate::exit::status(run(arguments), crate::RUN_FAILED)
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<u8> {
     let options = Options {
-        fpu: match arguments.fpu {
-            Fpu::Fpa11 => Some(Model::Fpa11),
-            Fpu::Nwfpe => Some(Model::Nwfpe),
-            Fpu::None => None,
-        },
+        cpu: arguments.cpu,
+        fpu: arguments.fpu,
+        sysroot: arguments.sysroot,
         rounding: arguments.rounding.map(Rounding::from),
         arguments: arguments.command,
         environment: std::env::vars_os()
@@ -76,8 +70,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
     let cannot_run = || format!("cannot run {}", path.display());
     let program = Program::open(path).with_context(cannot_run)?;
 
-    let mut watch = (arguments.trace || arguments.stats)
-        .then(|| Watch::new(program.symbols(), arguments.trace));
+    let mut watch = (arguments.trace || arguments.stats).then(|| Watch::new(arguments.trace));
     let observer = watch.as_mut().map(|watch| watch as &mut dyn Observer);
     let process = Process::new(&program, &options, observer).with_context(cannot_run)?;
     let (ending, mix) = process
@@ -88,7 +81,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
     if let Ending::Killed(crash) = &ending
         && !crash.is_broken_pipe()
     {
-        write_crash(&mut out, path, crash, &program.symbols())?;
+        write_crash(&mut out, path, crash)?;
     }
     if let Some(watch) = watch.filter(|_| arguments.stats) {
         let report = watch.firsts.report(&mix);
@@ -102,16 +95,8 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
     Ok(ending.status())
 }
 
-fn write_crash(
-    out: &mut impl Write,
-    path: &Path,
-    crash: &Crash,
-    symbols: &Symbols,
-) -> io::Result<()> {
-    let place = |address| match symbols.locate(address) {
-        Some(location) => format!("{address:#010x} in {location}"),
-        None => format!("{address:#010x}"),
-    };
+fn write_crash(out: &mut impl Write, path: &Path, crash: &Crash) -> io::Result<()> {
+    let Crash { place, caller, .. } = crash;
     writeln!(
         out,
         "anyfpu: {} died of {}: {}",
@@ -120,12 +105,7 @@ fn write_crash(
         crash.cause
     )?;
     match &crash.instruction {
-        Some((word, text)) => writeln!(out, "  at {}: {text}  ({word:08x})", place(crash.address)),
-        None => writeln!(
-            out,
-            "  at {}; the last call would return to {}",
-            place(crash.address),
-            place(crash.link)
-        ),
+        Some(Listing { encoding, text }) => writeln!(out, "  at {place}: {text}  ({encoding})"),
+        None => writeln!(out, "  at {place}; the last call would return to {caller}"),
     }
 }

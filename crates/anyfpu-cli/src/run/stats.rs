@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use anyfpu_run::{Class, Exception, FloatEvent, Mix, Symbols};
+use anyfpu_run::{Class, Exception, FloatEvent, Mix};
 use serde::Serialize;
 
 /// Where each exception was first raised, in the order of [`Exception::ALL`].
@@ -45,11 +45,11 @@ fn class_name(class: Class) -> &'static str {
 }
 
 impl Firsts {
-    pub fn add(&mut self, event: FloatEvent<'_>, symbols: &Symbols) {
+    pub fn add(&mut self, event: FloatEvent<'_>) {
         for exception in event.raised.iter() {
             self.0[exception as usize].get_or_insert_with(|| Site {
                 address: event.address,
-                symbol: symbols.locate(event.address).map(|at| at.to_string()),
+                symbol: event.location.map(|at| at.to_string()),
                 instruction: event.instruction.to_string(),
                 effect: event.effect.to_string(),
             });
@@ -62,13 +62,17 @@ impl Firsts {
             let (count, first) = (mix.raised(exception), first?);
             Some((exception.to_string(), Raised { count, first }))
         });
+        let mut floating_point = BTreeMap::new();
+        for (mnemonic, count) in mix.operations() {
+            *floating_point.entry(mnemonic).or_default() += count;
+        }
         Report {
             instructions: mix.total(),
             classes: Class::ALL
                 .into_iter()
                 .map(|class| (class_name(class), mix.count(class)))
                 .collect(),
-            floating_point: mix.operations().collect(),
+            floating_point,
             exceptions: exceptions.collect(),
         }
     }

@@ -2,20 +2,18 @@
 
 use std::io::{self, BufWriter, Stderr, Write};
 
-use anyfpu_run::{FloatEvent, Observer, Symbols};
+use anyfpu_run::{FloatEvent, Observer};
 
 use super::stats::Firsts;
 
 pub struct Watch {
-    pub symbols: Symbols,
     pub firsts: Firsts,
     trace: Option<BufWriter<Stderr>>,
 }
 
 impl Watch {
-    pub fn new(symbols: Symbols, traces: bool) -> Self {
+    pub fn new(traces: bool) -> Self {
         Self {
-            symbols,
             firsts: Firsts::default(),
             trace: traces.then(|| BufWriter::with_capacity(1 << 16, io::stderr())),
         }
@@ -28,13 +26,12 @@ impl Observer for Watch {
     }
 
     fn float(&mut self, event: FloatEvent<'_>) -> io::Result<()> {
-        self.firsts.add(event, &self.symbols);
+        self.firsts.add(event);
         let Some(trace) = &mut self.trace else {
             return Ok(());
         };
-        let location = self
-            .symbols
-            .locate(event.address)
+        let location = event
+            .location
             .map(|location| location.to_string())
             .unwrap_or_default();
         writeln!(

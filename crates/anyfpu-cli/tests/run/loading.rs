@@ -71,7 +71,7 @@ fn each_kind_of_wrong_file_is_named() {
         (patched(24, &[1]), "Thumb"),
         (patched(36, &[8]), "26-bit"),
         (patched(60, &[0; 4]), "address outside"),
-        (patched(84, &[3]), "dynamically linked"),
+        (patched(84, &[3]), "dynamically linked, and its loader"),
         (patched(92, &[0, 0, 1, 0]), "overlap"),
         (patched(104, &[0xff; 4]), "address outside"),
     ] {

@@ -5,7 +5,7 @@ use anyfpu_arm::fpa::Fpa;
 use super::helpers;
 use super::instruction::Reg;
 use super::process::Process;
-use crate::linux::signal::{self, Action, SIGINFO_WORDS, Signal};
+use crate::linux::signal::{self, Handling, SIGINFO_WORDS};
 use crate::memory::Fault;
 
 // Offsets in a `ucontext`, in words.
@@ -25,13 +25,13 @@ const FPA_STATE_OFFSET: u32 = 4 * (COPROCESSORS as u32 + 2);
 
 impl Process<'_> {
     /// Saves the interrupted state below `stack_top`, and starts the handler.
-    pub(super) fn enter_handler(
-        &mut self,
-        signal: &Signal,
-        action: Action,
-        stack_top: u32,
-        old_mask: u64,
-    ) -> Result<(), Fault> {
+    pub(super) fn push_frame(&mut self, handling: &Handling) -> Result<(), Fault> {
+        let &Handling {
+            ref signal,
+            action,
+            stack_top,
+            old_mask,
+        } = handling;
         let cpu = &mut self.machine.cpu;
         let mut words = [0; SIGINFO_WORDS + CONTEXT_WORDS];
         let (info, context) = words.split_at_mut(SIGINFO_WORDS);
@@ -100,11 +100,7 @@ impl Process<'_> {
             0
         });
         if self.restore(context).is_none() {
-            self.kernel.signals.force(Signal::new(
-                signal::SIGSEGV,
-                signal::SI_KERNEL,
-                "it returned from a signal handler with a damaged frame",
-            ));
+            self.kernel.bad_frame();
         }
     }
 

@@ -11,4 +11,4 @@ mod process;
 mod syscalls;
 mod traps;
 
-pub use process::Process;
+pub use process::{FPUS, Process};

@@ -2,47 +2,59 @@
 
 use std::io;
 
-use anyfpu_arm::fpa::Fpa;
+use anyfpu_arm::fpa::{self, Fpa};
 use object::{Endian, Endianness, elf};
 
 use super::decode::decode;
 use super::helpers;
 use super::instruction::{Operation, Reg};
-use super::interpreter::{Cache, Machine, Scrutiny};
-use crate::linux::signal::{self, Delivery, Signal};
+use super::interpreter::{Cache, Machine};
+use crate::linux::signal::Handling;
 use crate::linux::{Image, Kernel, Platform};
-use crate::{Crash, Ending, LoadError, Mix, Observer, Options, Program};
+use crate::memory::Fault;
+use crate::observer::{Counted, Watcher};
+use crate::process::{Guest, Pause};
+use crate::{Listing, LoadError, Mix, Options, Program};
+
+pub const FPUS: [(&str, fpa::Model); 2] =
+    [("fpa11", fpa::Model::Fpa11), ("nwfpe", fpa::Model::Nwfpe)];
+const CPUS: [(&str, ()); 1] = [("arm926ej-s", ())];
 
 /// `TASK_SIZE` with the usual 3 GiB split.
-pub const USER_END: u32 = 0xbf00_0000;
+const USER_END: u32 = 0xbf00_0000;
 
 /// `HWCAP_SWP`, `HWCAP_HALF`, `HWCAP_FAST_MULT` and `HWCAP_EDSP`.
 const CAPABILITIES: u32 = 0x01 | 0x02 | 0x10 | 0x80;
 const HWCAP_FPA: u32 = 0x20;
 
-/// How many returns from the interpreter, a few microseconds each, pass between looks at the clocks.
-const SLICES_PER_POLL: u32 = 32;
+impl Counted for fpa::Op {
+    #[inline(always)]
+    fn number(self) -> usize {
+        self as usize
+    }
 
-/// A loaded program.
-///
-/// Like `exec`, running it lends it the host process's standard streams, working directory and
-/// umask, and the signals that it catches.
+    fn name(self) -> &'static str {
+        self.mnemonic()
+    }
+}
+
 pub struct Process<'a> {
     pub(super) machine: Machine,
+    cache: Cache,
     pub(super) kernel: Kernel,
-    pub(super) observer: Option<&'a mut dyn Observer>,
+    pub(super) watcher: Watcher<'a>,
     /// NWFPE has raised a signal, and has still to finish its run of instructions.
     pub(super) is_looking_ahead: bool,
 }
 
 impl<'a> Process<'a> {
-    /// Loads `program`. Under an observer, a hang-up, interrupt or termination signal ends the
-    /// program and not the host process, so that there is something to report.
     pub fn new(
         program: &Program,
         options: &Options,
-        observer: Option<&'a mut dyn Observer>,
+        watcher: Watcher<'a>,
     ) -> Result<Self, LoadError> {
+        options.choose_cpu(program.family, &CPUS)?;
+        let model = options.choose_fpu(program.family, &FPUS, Some(fpa::Model::Fpa11))?;
         let is_old_abi = program.flags & elf::EF_ARM_EABIMASK == 0;
         if is_old_abi && program.flags & elf::EF_ARM_APCS_26.0 != 0 {
             return Err(LoadError::Unsupported("is built for 26-bit mode (APCS-26)"));
@@ -52,15 +64,16 @@ impl<'a> Process<'a> {
         let is_big = program.endian.is_big_endian();
         let platform = Platform {
             user_end: USER_END,
-            capabilities: CAPABILITIES | if options.fpu.is_some() { HWCAP_FPA } else { 0 },
+            capabilities: CAPABILITIES | if model.is_some() { HWCAP_FPA } else { 0 },
             name: if is_big { "v5b" } else { "v5l" },
             machine: if is_big { "armv5teb" } else { "armv5tel" },
         };
         let Image {
-            mut kernel,
+            kernel,
             memory,
             stack_pointer,
-        } = Image::load(program, &platform, &options.arguments, &options.environment)?;
+            entry,
+        } = Image::load(program, &platform, options)?;
 
         let is_be8 = !is_old_abi && program.flags & elf::EF_ARM_BE8.0 != 0;
         let code_endian = if is_be8 {
@@ -68,120 +81,72 @@ impl<'a> Process<'a> {
         } else {
             program.endian
         };
-        let mut fpu = options.fpu.map(Fpa::new);
+        let mut fpu = model.map(Fpa::new);
         if let (Some(fpu), Some(rounding)) = (&mut fpu, options.rounding) {
             fpu.redirect_rounding(rounding);
         }
-        let scrutiny = match &observer {
-            None => Scrutiny::None,
-            Some(observer) if observer.wants_every_instruction() => Scrutiny::Trace,
-            Some(_) => Scrutiny::Count,
-        };
-        if observer.is_some() {
-            kernel.signals.outlive_the_guest();
-        }
-        let mut machine = Machine::new(memory, code_endian, fpu, scrutiny);
+        let mut machine = Machine::new(memory, code_endian, fpu, watcher.scrutiny);
         helpers::install(&mut machine);
-        (machine.cpu[Reg::Sp], machine.cpu[Reg::Pc]) = (stack_pointer, program.entry);
+        (machine.cpu[Reg::Sp], machine.cpu[Reg::Pc]) = (stack_pointer, entry);
         Ok(Self {
             machine,
+            cache: Cache::new(),
             kernel,
-            observer,
+            watcher,
             is_looking_ahead: false,
         })
     }
+}
 
-    /// Runs the program to its end, and returns that with its instruction mix, which is counted
-    /// only under an observer. Fails if the observer does, or if a mapped file cannot be written.
-    pub fn run(mut self) -> io::Result<(Ending, Mix)> {
-        let ending = self.interpret();
-        self.kernel.finish(&mut self.machine.memory)?;
-        self.flush_observer()?;
-        Ok((ending?, self.machine.mix))
+impl Guest for Process<'_> {
+    fn kernel(&mut self) -> &mut Kernel {
+        &mut self.kernel
     }
 
-    fn interpret(&mut self) -> io::Result<Ending> {
-        let mut cache = Cache::new();
-        let mut slices = 0_u32;
-        loop {
-            let result = cache.run(&mut self.machine);
-            let address = self.machine.cpu[Reg::Pc];
-            slices = slices.wrapping_add(1);
-            if slices.is_multiple_of(SLICES_PER_POLL) {
-                self.kernel.collect_signals();
-            }
-            match result {
-                Ok(()) if helpers::is_atomic(address) => continue,
-                Ok(()) => {}
-                Err(trap) => {
-                    if let Some(status) = self.trap(trap)? {
-                        return Ok(Ending::Exited(status));
-                    }
-                    self.look_ahead()?;
+    fn advance(&mut self) -> io::Result<Pause> {
+        let result = self.cache.run(&mut self.machine);
+        let address = self.machine.cpu[Reg::Pc];
+        match result {
+            Ok(()) if helpers::is_atomic(address) => return Ok(Pause::Atomic),
+            Ok(()) => {}
+            Err(trap) => {
+                if let Some(status) = self.trap(trap)? {
+                    return Ok(Pause::Exit(status));
                 }
-            }
-            if let Some(signal) = self.deliver_signals() {
-                return Ok(Ending::Killed(self.crash(signal, address)));
+                self.look_ahead()?;
             }
         }
+        Ok(Pause::At(address))
     }
 
-    /// Starts the handlers of the signals that are ready. Returns one that kills the guest.
-    fn deliver_signals(&mut self) -> Option<Signal> {
-        loop {
-            let (signal, action, stack_top, old_mask) =
-                match self.kernel.signals.take(self.machine.cpu[Reg::Sp])? {
-                    Delivery::Die(signal) => return Some(signal),
-                    Delivery::Handle {
-                        signal,
-                        action,
-                        stack_top,
-                        old_mask,
-                    } => (signal, action, stack_top, old_mask),
-                };
-            if self
-                .enter_handler(&signal, action, stack_top, old_mask)
-                .is_err()
-            {
-                let cause = format!(
-                    "{}, and the stack has no room for its {} handler",
-                    signal.cause,
-                    signal::name(signal.number)
-                );
-                let failure = Signal::new(signal::SIGSEGV, signal::SI_KERNEL, cause);
-                if signal.number == signal::SIGSEGV {
-                    return Some(failure);
-                }
-                self.kernel.signals.force(failure);
-            }
-        }
+    fn stack_pointer(&self) -> u32 {
+        self.machine.cpu[Reg::Sp]
     }
 
-    fn crash(&self, signal: Signal, address: u32) -> Crash {
+    fn enter_handler(&mut self, handling: &Handling) -> Result<(), Fault> {
+        self.push_frame(handling)
+    }
+
+    fn listing(&self, address: u32) -> Option<Listing> {
         let word = address
             .is_multiple_of(4)
-            .then(|| self.machine.fetch(address).ok())
-            .flatten();
-        let instruction = word.map(|word| {
-            let integer = decode(word, address);
-            let float = anyfpu_arm::fpa::Model::default().decode(word);
-            match (integer.operation, float) {
-                (Operation::Coprocessor(_), Some(float)) => (word, float.to_string()),
-                _ => (word, integer.to_string()),
-            }
-        });
-        Crash {
-            signal: signal.number,
-            cause: signal.cause.into_owned(),
-            address,
-            instruction,
-            link: self.machine.cpu[Reg::Lr],
-        }
+            .then(|| self.machine.fetch(address).ok())??;
+        let integer = decode(word, address);
+        let text = match (integer.operation, fpa::Model::default().decode(word)) {
+            (Operation::Coprocessor(_), Some(float)) => float.to_string(),
+            _ => integer.to_string(),
+        };
+        let encoding = format!("{word:08x}");
+        Some(Listing { encoding, text })
     }
 
-    pub(super) fn flush_observer(&mut self) -> io::Result<()> {
-        self.observer
-            .as_mut()
-            .map_or(Ok(()), |observer| observer.flush())
+    fn return_address(&self) -> u32 {
+        self.machine.cpu[Reg::Lr]
+    }
+
+    fn finish(mut self: Box<Self>) -> io::Result<Mix> {
+        self.kernel.finish(&mut self.machine.memory)?;
+        self.watcher.flush()?;
+        Ok(self.machine.mix)
     }
 }

@@ -5,7 +5,7 @@ use rustix::io::Errno;
 use super::helpers;
 use super::instruction::Reg;
 use super::process::Process;
-use crate::linux::{Abi, Call, Reply, Syscall, Vintage, Width};
+use crate::linux::{Abi, Call, Reply, Syscall, Width};
 
 /// The old ABI adds the call's number to this in the instruction. EABI passes it in r7.
 const OLD_ABI_BASE: u32 = 0x90_0000;
@@ -33,35 +33,18 @@ const FIRST_FOREIGN: u32 = 0xf_0800;
 #[rustfmt::skip]
 fn call(number: u32) -> Option<Call> {
     use Call::*;
-    use Vintage::{Old, RealTime};
     use Width::{Narrow, Wide};
     Some(match number {
-        1 | 248 => Exit, 3 => Read, 4 => Write, 5 => Open, 6 => Close, 8 => Creat, 9 => Link, 10 => Unlink,
-        12 => Chdir, 13 => Time, 15 => Chmod, 19 => Lseek, 27 => Alarm, 29 => Pause, 33 => Access, 37 => Kill,
-        38 => Rename, 39 => Mkdir, 40 => Rmdir, 41 => Dup, 42 => Pipe, 43 => Times, 45 => Brk, 54 => Ioctl,
-        55 | 221 => Fcntl, 60 => Umask, 63 => Dup2, 64 => Getppid, 67 => Sigaction(Old), 72 => Sigsuspend(Old),
-        73 => Sigpending(Old), 76 | 191 => Getrlimit, 77 => Getrusage, 78 => Gettimeofday, 83 => Symlink,
-        85 => Readlink, 90 => OldMmap, 91 => Munmap, 92 => Truncate(Narrow), 93 => Ftruncate(Narrow), 94 => Fchmod,
-        104 => Setitimer, 105 => Getitimer, 106 => Stat(Narrow), 107 => Lstat(Narrow), 108 => Fstat(Narrow),
-        116 => Sysinfo, 118 | 148 => Fsync, 122 => Uname, 125 => Mprotect, 126 => Sigprocmask(Old), 133 => Fchdir,
-        140 => Llseek, 141 => Getdents(Narrow), 142 => Select, 143 => Flock, 144 => Msync, 145 => Readv, 146 => Writev,
-        158 => SchedYield, 162 => Nanosleep, 163 => Mremap, 168 => Poll, 174 => Sigaction(RealTime),
-        175 => Sigprocmask(RealTime), 176 => Sigpending(RealTime), 179 => Sigsuspend(RealTime), 180 => Pread64,
-        181 => Pwrite64, 183 => Getcwd, 186 => Sigaltstack, 192 => Mmap2, 193 => Truncate(Wide), 194 => Ftruncate(Wide),
-        195 => Stat(Wide), 196 => Lstat(Wide), 197 => Fstat(Wide), 217 => Getdents(Wide), 220 => Madvise, 238 => Tkill,
-        240 => Futex(Narrow), 263 => ClockGettime(Narrow), 264 => ClockGetres(Narrow), 265 => ClockNanosleep(Narrow),
-        268 => Tgkill, 322 => Openat, 323 => Mkdirat, 327 => Fstatat64, 328 => Unlinkat, 329 => Renameat, 330 => Linkat,
-        331 => Symlinkat, 332 => Readlinkat, 333 => Fchmodat, 334 => Faccessat, 335 => Pselect6,
-        348 => Utimensat(Narrow), 358 => Dup3, 359 => Pipe2, 369 => Prlimit64, 382 => Renameat2, 384 => Getrandom,
-        397 => Statx, 403 => ClockGettime(Wide), 406 => ClockGetres(Wide), 407 => ClockNanosleep(Wide),
-        412 => Utimensat(Wide), 422 => Futex(Wide), 439 => Faccessat2,
-        30 => Utime, 269 => Utimes, 198 => Lchown, 207 => Fchown, 212 => Chown, 325 => Fchownat, 270 => Fadvise,
-        99 => Statfs(Narrow), 100 => Fstatfs(Narrow), 266 => Statfs(Wide), 267 => Fstatfs(Wide),
-        177 => Sigtimedwait(Narrow), 421 => Sigtimedwait(Wide), 178 => Sigqueueinfo,
-        24 | 199 => Getuid, 47 | 200 => Getgid, 49 | 201 => Geteuid, 50 | 202 => Getegid,
+        198 => Lchown, 212 => Chown, 217 => Getdents(Wide), 220 => Madvise, 221 => Fcntl, 238 => Tkill,
+        240 => Futex(Narrow), 248 => Exit, 263 => ClockGettime(Narrow), 264 => ClockGetres(Narrow),
+        265 => ClockNanosleep(Narrow), 266 => Statfs(Wide), 267 => Fstatfs(Wide), 268 => Tgkill, 269 => Utimes,
+        270 => Fadvise, 322 => Openat, 323 => Mkdirat, 325 => Fchownat, 327 => Fstatat64, 328 => Unlinkat,
+        329 => Renameat, 330 => Linkat, 331 => Symlinkat, 332 => Readlinkat, 333 => Fchmodat, 334 => Faccessat,
+        335 => Pselect6, 348 => Utimensat(Narrow), 358 => Dup3, 359 => Pipe2, 369 => Prlimit64, 382 => Renameat2,
+        384 => Getrandom, 397 => Statx,
         // With one thread, gettid and set_tid_address also give the process's ID.
-        20 | 224 | 256 => Getpid,
-        _ => return None,
+        224 | 256 => Getpid,
+        _ => return Call::common(number),
     })
 }
 

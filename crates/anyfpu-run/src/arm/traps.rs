@@ -2,74 +2,26 @@
 
 use std::io;
 
-use anyfpu_arm::fpa::{self, Exception, Outcome};
+use anyfpu_arm::fpa::{self, Outcome};
 
 use super::decode::decode;
 use super::instruction::{Operation, Reg};
-use super::interpreter::{Scrutiny, Trap};
-use super::process::{Process, USER_END};
-use crate::linux::STACK_SIZE;
+use super::interpreter::Trap;
+use super::process::Process;
 use crate::linux::signal::{self, Signal};
-use crate::memory::{Access, Fault};
 use crate::observer::FloatEvent;
 
-const ILL_ILLOPC: i32 = 1;
 const ILL_ILLTRP: i32 = 4;
-const TRAP_BRKPT: i32 = 1;
-const SEGV_MAPERR: i32 = 1;
-const SEGV_ACCERR: i32 = 2;
 
 /// The undefined instruction, in any condition, that Linux takes as a debugger's breakpoint.
 const DEBUGGER_BREAKPOINT: u32 = 0x07f0_01f0;
-
-/// `FPE_FLTINV` and the rest.
-fn float_code(exception: Exception) -> i32 {
-    match exception {
-        Exception::DivideByZero => 3,
-        Exception::Overflow => 4,
-        Exception::Underflow => 5,
-        Exception::Inexact => 6,
-        Exception::Invalid => 7,
-    }
-}
-
-fn segmentation_fault(
-    Fault {
-        address,
-        access,
-        mapped,
-    }: Fault,
-) -> Signal {
-    let (action, ability) = match access {
-        Access::Read => ("read from", "readable"),
-        Access::Write => ("write to", "writable"),
-        Access::Execute => ("jump to", "executable"),
-    };
-    let stack_bottom = USER_END - STACK_SIZE;
-    let cause = if mapped {
-        format!("{action} {address:#010x}, which is not {ability}")
-    } else if (stack_bottom - STACK_SIZE..stack_bottom).contains(&address) {
-        format!(
-            "{action} {address:#010x}: the {} MiB stack has overflowed",
-            STACK_SIZE >> 20
-        )
-    } else {
-        format!("{action} {address:#010x}, which is not mapped")
-    };
-    Signal::new(
-        signal::SIGSEGV,
-        if mapped { SEGV_ACCERR } else { SEGV_MAPERR },
-        cause,
-    )
-    .at(address)
-}
 
 impl Process<'_> {
     /// Deals with a trap at r15. Returns the exit status if the guest exits.
     pub(super) fn trap(&mut self, trap: Trap) -> io::Result<Option<u8>> {
         let address = self.machine.cpu[Reg::Pc];
         match trap {
-            Trap::Memory(fault) => self.kernel.signals.force(segmentation_fault(fault)),
+            Trap::Memory(fault) => self.kernel.page_fault(fault),
             Trap::Thumb => self.illegal("it jumped to Thumb code, and anyfpu runs ARM state only"),
             Trap::Float(outcome) => self.float_outcome(outcome),
             Trap::Instruction => match self.machine.fetch(address) {
@@ -83,7 +35,7 @@ impl Process<'_> {
     fn emulate(&mut self, word: u32) -> io::Result<Option<u8>> {
         match decode(word, self.machine.cpu[Reg::Pc]).operation {
             Operation::SystemCall(immediate) => {
-                self.flush_observer()?;
+                self.watcher.flush()?;
                 return Ok(self.system_call(immediate));
             }
             Operation::Coprocessor(number) => return self.coprocessor(word, number),
@@ -118,23 +70,16 @@ impl Process<'_> {
             Ok(report) => report,
             Err(trap) => return self.trap(trap),
         };
-        if let (Some(observer), Outcome::Done | Outcome::Trap(_)) =
-            (&mut self.observer, report.outcome)
-        {
-            let mix = &mut self.machine.mix;
-            let is_first = report
-                .raised
-                .iter()
-                .any(|exception| mix.raised(exception) == 0);
-            mix.add_float(instruction.op(), report.raised);
-            if is_first || self.machine.scrutiny == Scrutiny::Trace {
-                observer.float(FloatEvent {
-                    address,
-                    instruction: &instruction,
-                    effect: &report,
-                    raised: report.raised,
-                })?;
-            }
+        if let Outcome::Done | Outcome::Trap(_) = report.outcome {
+            let event = FloatEvent {
+                address,
+                location: None,
+                instruction: &instruction,
+                effect: &report,
+                raised: report.raised,
+            };
+            let (mix, symbols) = (&mut self.machine.mix, self.kernel.symbols());
+            self.watcher.float(mix, symbols, instruction.op(), event)?;
         }
         self.float_outcome(report.outcome);
         Ok(None)
@@ -165,9 +110,9 @@ impl Process<'_> {
                         .signals
                         .send(Signal::new(signal::SIGFPE, signal::SI_KERNEL, cause));
                 } else {
-                    self.kernel.signals.force(
-                        Signal::new(signal::SIGFPE, float_code(exception), cause).at(address),
-                    );
+                    self.kernel
+                        .signals
+                        .force(Signal::float(address, exception, cause));
                 }
             }
         }
@@ -203,7 +148,7 @@ impl Process<'_> {
     fn illegal(&mut self, cause: impl Into<std::borrow::Cow<'static, str>>) {
         self.kernel
             .signals
-            .force(Signal::new(signal::SIGILL, ILL_ILLOPC, cause).at(self.machine.cpu[Reg::Pc]));
+            .force(Signal::illegal(self.machine.cpu[Reg::Pc], cause));
     }
 
     pub(super) fn foreign_system_call(&mut self, address: u32) {
@@ -214,9 +159,8 @@ impl Process<'_> {
     }
 
     pub(super) fn breakpoint(&mut self) {
-        let signal = Signal::new(signal::SIGTRAP, TRAP_BRKPT, "it reached a breakpoint");
         self.kernel
             .signals
-            .force(signal.at(self.machine.cpu[Reg::Pc]));
+            .force(Signal::breakpoint(self.machine.cpu[Reg::Pc]));
     }
 }

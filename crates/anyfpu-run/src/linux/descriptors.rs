@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::rc::Rc;
 
 use rustix::fs::{self, AtFlags, FileType, Statx, StatxFlags};
@@ -40,6 +40,11 @@ impl File {
             kind,
             listing: RefCell::default(),
         }))
+    }
+
+    /// A path by which the host can name this file.
+    pub fn host_name(&self) -> String {
+        format!("/proc/self/fd/{}", self.host.as_raw_fd())
     }
 
     pub fn status(&self) -> Result<Statx> {

@@ -1,8 +1,9 @@
 //! What `execve` does: loads a program, and builds its first stack.
 
-use std::ffi::OsString;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustix::process;
 
@@ -10,14 +11,18 @@ use super::Kernel;
 use super::descriptors::Descriptors;
 use super::mappings::Mappings;
 use super::signal::Signals;
+use super::sysroot::{Last, Sysroot};
 use super::time::{TICKS_PER_SECOND, Timers};
 use crate::memory::{Memory, PAGE_SIZE, Protection, address_of, page_of, pages_of};
-use crate::program::{LoadError, Program};
+use crate::symbols::{Module, Symbols, plain_text};
+use crate::{LoadError, Options, Program};
 
 /// The guest's `RLIMIT_STACK`.
 pub const STACK_SIZE: u32 = 8 << 20;
 /// Unmapped space below the stack, so that running off its end faults.
 const STACK_GAP: u32 = 128 << 20;
+/// The space for a dynamic loader, at the top of what `mmap` hands out.
+const LOADER_ROOM: u32 = 16 << 20;
 /// As in Linux, a quarter of the stack.
 const MAX_ARGUMENT_BYTES: u32 = STACK_SIZE / 4;
 
@@ -38,66 +43,175 @@ pub struct Image {
     pub kernel: Kernel,
     pub memory: Memory,
     pub stack_pointer: u32,
+    /// The first instruction: the program's, or its loader's.
+    pub entry: u32,
 }
 
 impl Image {
     pub fn load(
         program: &Program,
         platform: &Platform,
-        arguments: &[OsString],
-        environment: &[OsString],
+        options: &Options,
     ) -> Result<Self, LoadError> {
+        let sysroot = Sysroot::new(options.sysroot.as_deref().map(open_sysroot).transpose()?);
         let mut memory = Memory::new(program.endian).map_err(LoadError::NoAddressSpace)?;
         let stack_bottom = platform.user_end - STACK_SIZE;
-        let mut heap_start = 0;
-        for segment in &program.segments {
-            let pages = pages_of(segment.address, segment.size);
-            if pages.start == 0 || pages.end > page_of(stack_bottom) {
-                return Err(LoadError::Unsupported(
-                    "is linked at an address outside a Linux process",
-                ));
-            }
-            let mut protection = segment.protection;
-            if program.executes_data {
-                protection = protection.union(Protection::new(false, false, true));
-            }
-            // Two segments may share a page.
-            let shared = memory
-                .protection(pages.start)
-                .unwrap_or(protection)
-                .union(protection);
-            memory.protect(pages.clone(), protection);
-            memory.protect(pages.start..pages.start + 1, shared);
-            let contents = &program.file[segment.file_range.clone()];
-            memory
-                .poke(segment.address, contents.len() as u32)
-                .copy_from_slice(contents);
-            heap_start = address_of(pages.end);
+        let ceiling = stack_bottom - STACK_GAP;
+        let mut layout = Layout {
+            memory: &mut memory,
+            symbols: Symbols::default(),
+            limit: stack_bottom,
+            executes_data: program.executes_data,
+        };
+        let heap_start = layout.place(program, &Module::program(program.file.clone()))?;
+        let (mut entry, mut loader_bias) = (program.entry, 0);
+        if let Some(name) = &program.loader {
+            let path = find_loader(name, &sysroot, options)?;
+            let bias = ceiling - LOADER_ROOM;
+            let loader = layout.place_loader(program, &path, bias);
+            let loader = loader.map_err(|error| LoadError::BadLoader {
+                name: printable(&path),
+                source: error.into(),
+            })?;
+            entry = loader.entry;
+            loader_bias = if loader.is_position_independent {
+                bias
+            } else {
+                0
+            };
         }
+        let mut mappings = Mappings::new(
+            platform.user_end,
+            ceiling,
+            heap_start,
+            program.executes_data,
+        );
+        mappings.symbols = layout.symbols;
         memory.map(
             pages_of(stack_bottom, STACK_SIZE),
             Protection::new(true, true, program.executes_data),
         );
-        let stack_pointer = build_stack(&mut memory, program, platform, arguments, environment)?;
+        let stack_pointer = build_stack(&mut memory, program, platform, options, loader_bias)?;
         let kernel = Kernel {
             signals: Signals::inherit(),
             descriptors: Descriptors::standard()?,
-            mappings: Mappings::new(
-                platform.user_end,
-                stack_bottom - STACK_GAP,
-                heap_start,
-                program.executes_data,
-            ),
+            mappings,
             timers: Timers::default(),
             // A program read from a pipe has no better name than the one it was given.
             executable: std::fs::canonicalize(&program.path).unwrap_or(program.path.clone()),
+            sysroot,
+            stack_bottom,
             machine: platform.machine,
         };
         Ok(Self {
             kernel,
             memory,
             stack_pointer,
+            entry,
         })
+    }
+}
+
+fn printable(path: &Path) -> String {
+    plain_text(path.as_os_str().as_bytes())
+}
+
+fn open_sysroot(path: &Path) -> Result<PathBuf, LoadError> {
+    let folder = std::fs::read_dir(path).and_then(|_| path.canonicalize());
+    folder.map_err(|source| LoadError::BadSysroot {
+        path: path.into(),
+        source,
+    })
+}
+
+fn find_loader(name: &Path, sysroot: &Sysroot, options: &Options) -> Result<PathBuf, LoadError> {
+    let found = sysroot.find(name, Last::Target);
+    found.or(name.exists().then(|| name.into())).ok_or_else(|| {
+        // Debian's cross compilers keep their libraries in /usr/TRIPLE.
+        let folders = std::fs::read_dir("/usr").into_iter().flatten().flatten();
+        let has_it = |folder: &PathBuf| {
+            Sysroot::new(Some(folder.clone()))
+                .find(name, Last::Target)
+                .is_some()
+        };
+        let candidate = folders.map(|entry| entry.path()).filter(has_it).min();
+        let problem = match &options.sysroot {
+            Some(folder) => format!("is not in the sysroot {}", printable(folder)),
+            None => "is not on this machine".into(),
+        };
+        let remedy = match candidate {
+            Some(folder) => format!("try --sysroot {}", printable(&folder)),
+            None => "give --sysroot the folder that has the target's /lib".into(),
+        };
+        LoadError::NoLoader {
+            name: printable(name),
+            advice: format!("{problem}; {remedy}"),
+        }
+    })
+}
+
+/// The address space while files are put in it.
+struct Layout<'a> {
+    memory: &'a mut Memory,
+    symbols: Symbols,
+    limit: u32,
+    executes_data: bool,
+}
+
+impl Layout<'_> {
+    /// Loads a file's segments. Returns the page boundary after the last.
+    fn place(&mut self, program: &Program, module: &Rc<Module>) -> Result<u32, LoadError> {
+        let mut end = 0;
+        for segment in &program.segments {
+            let pages = pages_of(segment.address, segment.size);
+            if pages.start == 0 || pages.end > page_of(self.limit) {
+                return Err(LoadError::Unsupported(
+                    "is linked at an address outside a Linux process",
+                ));
+            }
+            let protection =
+                segment
+                    .protection
+                    .union(Protection::new(false, false, self.executes_data));
+            // Two segments may share a page.
+            let shared = self
+                .memory
+                .protection(pages.start)
+                .unwrap_or(protection)
+                .union(protection);
+            self.memory.protect(pages.clone(), protection);
+            self.memory.protect(pages.start..pages.start + 1, shared);
+            let contents = &program.file[segment.file_range.clone()];
+            let (len, offset) = (contents.len() as u32, segment.file_range.start as u32);
+            self.memory
+                .poke(segment.address, len)
+                .copy_from_slice(contents);
+            self.symbols
+                .add(segment.address, len, module.clone(), offset);
+            end = address_of(pages.end);
+        }
+        Ok(end)
+    }
+
+    fn place_loader(
+        &mut self,
+        program: &Program,
+        path: &Path,
+        bias: u32,
+    ) -> Result<Program, LoadError> {
+        let loader = Program::open_at(path, bias)?;
+        let mut segments = loader.segments.iter();
+        if (loader.family, loader.endian) != (program.family, program.endian) {
+            return Err(LoadError::NotAProgram(
+                "it is for another CPU or byte order",
+            ));
+        } else if !segments
+            .all(|segment| self.memory.is_free(pages_of(segment.address, segment.size)))
+        {
+            return Err(LoadError::Damaged("it overlaps the program"));
+        }
+        self.place(&loader, &Module::library(path.into()))?;
+        Ok(loader)
     }
 }
 
@@ -106,8 +220,12 @@ fn build_stack(
     memory: &mut Memory,
     program: &Program,
     platform: &Platform,
-    arguments: &[OsString],
-    environment: &[OsString],
+    Options {
+        arguments,
+        environment,
+        ..
+    }: &Options,
+    loader_bias: u32,
 ) -> Result<u32, LoadError> {
     let path = program.path.as_os_str();
     let strings = || {
@@ -144,7 +262,7 @@ fn build_stack(
         [3, headers],                         // AT_PHDR
         [4, 32],                              // AT_PHENT
         [5, header_count],                    // AT_PHNUM
-        [7, 0],                               // AT_BASE
+        [7, loader_bias],                     // AT_BASE
         [8, 0],                               // AT_FLAGS
         [9, program.entry],                   // AT_ENTRY
         [11, process::getuid().as_raw()],     // AT_UID

@@ -76,8 +76,12 @@ impl Syscall<'_> {
     }
 
     pub(super) fn open(&mut self, directory: u32, path: u32, flags: u32, mode: u32) -> Result {
+        let path = match flags & self.abi.open_no_follow {
+            0 => self.target(directory, path)?,
+            _ => self.path(directory, path)?,
+        };
         let file = open_guarded(
-            &self.path(directory, path)?,
+            &path,
             self.host_flags(flags),
             Mode::from_bits_truncate(mode),
         )?;
@@ -238,7 +242,7 @@ impl Syscall<'_> {
     }
 
     pub(super) fn truncate_path(&mut self, path: u32, len: i64) -> Result {
-        let path = self.path(CURRENT_DIRECTORY, path)?;
+        let path = self.target(CURRENT_DIRECTORY, path)?;
         self.truncate(
             open_guarded(&path, OFlags::WRONLY | OFlags::NONBLOCK, Mode::empty())?,
             len,

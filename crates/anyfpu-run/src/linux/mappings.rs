@@ -14,10 +14,12 @@ use rustix::io::{self, Errno};
 use super::descriptors::{File, FileId};
 use super::{Result, Syscall};
 use crate::memory::{Memory, PAGE_SIZE, Pages, Protection, address_of, page_of, pages_of};
+use crate::symbols::{Module, Symbols};
 
 /// Linux's `mmap_min_addr` on ARM is 4096 or more.
 const FIRST_PAGE: usize = 1;
 
+const PROT_EXEC: u32 = 4;
 const MAP_TYPE: u32 = 0xf;
 const MAP_SHARED: u32 = 1;
 const MAP_PRIVATE: u32 = 2;
@@ -52,6 +54,7 @@ pub struct Mappings {
     sources: BTreeMap<usize, Source>,
     /// The files that may have shared mappings.
     shared: HashSet<FileId>,
+    pub symbols: Symbols,
 }
 
 /// Fills `buffer` from `offset`, as far as the file goes. Returns the part that is left.
@@ -73,6 +76,7 @@ impl Mappings {
             executes_data,
             sources: BTreeMap::new(),
             shared: HashSet::new(),
+            symbols: Symbols::default(),
         }
     }
 
@@ -113,6 +117,8 @@ impl Mappings {
         self.sources
             .extract_if(pages.clone(), |_, _| true)
             .for_each(drop);
+        self.symbols
+            .forget(address_of(pages.start)..address_of(pages.end));
         if pages.contains(&self.cursor) {
             self.cursor = pages.end.min(self.ceiling);
         }
@@ -222,6 +228,14 @@ impl Syscall<'_> {
         ) {
             self.memory.unmap(pages);
             return Err(error);
+        }
+        if prot & PROT_EXEC != 0
+            && let Ok(path) = std::fs::read_link(file.host_name())
+        {
+            let offset = page_offset.saturating_mul(PAGE_SIZE);
+            mappings
+                .symbols
+                .add(start, len, Module::library(path), offset);
         }
         for (page, offset) in pages.zip(offsets) {
             let mut source = Source::Private;

@@ -9,13 +9,16 @@ mod call;
 mod descriptors;
 mod directories;
 mod exec;
+mod faults;
 mod files;
 mod identity;
 mod mappings;
+mod numbers;
 mod paths;
 pub mod signal;
 mod signal_calls;
 mod stat;
+mod sysroot;
 mod terminal;
 mod time;
 mod wait;
@@ -27,13 +30,14 @@ use rustix::io::Errno;
 pub use abi::{Abi, Width};
 pub use call::{Call, Reply};
 pub use exec::{Image, Platform, STACK_SIZE};
-pub use signal_calls::Vintage;
 
 use crate::memory::{Fault, Memory};
+use crate::symbols::Symbols;
 use abi::Record;
 use descriptors::Descriptors;
 use mappings::Mappings;
 use signal::Signals;
+use sysroot::Sysroot;
 use time::Timers;
 
 /// Linux numbers its errors alike on the guests and on the hosts that we support.
@@ -57,11 +61,17 @@ pub struct Kernel {
     mappings: Mappings,
     timers: Timers,
     executable: PathBuf,
+    sysroot: Sysroot,
+    stack_bottom: u32,
     /// What `uname` calls the CPU.
     machine: &'static str,
 }
 
 impl Kernel {
+    pub fn symbols(&self) -> &Symbols {
+        &self.mappings.symbols
+    }
+
     /// Queues the signals of timers that have run out, and those sent from outside.
     pub fn collect_signals(&mut self) {
         self.timers.expire(&mut self.signals);

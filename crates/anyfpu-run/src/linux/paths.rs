@@ -1,7 +1,7 @@
 //! The calls that take a path.
 
-use std::ffi::CString;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::ffi::{CString, OsStr};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::rc::Rc;
 
@@ -10,6 +10,7 @@ use rustix::io::Errno;
 
 use super::abi::Width;
 use super::descriptors::File;
+use super::sysroot::Last;
 use super::time::Unit;
 use super::{Result, Syscall};
 
@@ -73,13 +74,32 @@ impl Syscall<'_> {
         Err(Errno::NAMETOOLONG)
     }
 
-    /// Reads a path. Those that name the process's own files are made to name the guest's.
+    /// Reads the path of a call that acts on a link itself.
     pub(super) fn path(&self, directory: u32, address: u32) -> Result<HostPath> {
+        self.path_with(directory, address, AtFlags::SYMLINK_NOFOLLOW.bits())
+    }
+
+    /// Reads the path of a call that follows links.
+    pub(super) fn target(&self, directory: u32, address: u32) -> Result<HostPath> {
+        self.path_with(directory, address, 0)
+    }
+
+    /// Reads the path of a call with these `AT_` flags. Those that name the process's own files are
+    /// made to name the guest's, and those that the sysroot has are made to name its files.
+    pub(super) fn path_with(&self, directory: u32, address: u32, flags: u32) -> Result<HostPath> {
+        let follows = flags & AtFlags::SYMLINK_NOFOLLOW.bits() == 0;
+        let last = if follows { Last::Target } else { Last::Link };
         let mut name = self.string(address)?.into_bytes();
         if let Some(file) = named_descriptor(&name).and_then(|number| self.file(number).ok()) {
-            name = format!("/proc/self/fd/{}", file.as_fd().as_raw_fd()).into();
+            name = file.host_name().into();
         } else if name == OWN_EXECUTABLE {
             name = self.kernel.executable.as_os_str().as_bytes().into();
+        } else if let Some(found) = self
+            .kernel
+            .sysroot
+            .find(OsStr::from_bytes(&name).as_ref(), last)
+        {
+            name = found.into_os_string().into_encoded_bytes();
         }
         let is_relative = directory != CURRENT_DIRECTORY && !name.starts_with(b"/");
         let directory = is_relative.then(|| self.file(directory)).transpose()?;
@@ -90,7 +110,7 @@ impl Syscall<'_> {
     }
 
     pub(super) fn access(&mut self, directory: u32, path: u32, mode: u32, flags: u32) -> Result {
-        let path = self.path(directory, path)?;
+        let path = self.path_with(directory, path, flags)?;
         let mode = Access::from_bits(mode as _).ok_or(Errno::INVAL)?;
         fs::accessat(&path, &path.name, mode, AtFlags::from_bits_retain(flags)).map(|()| 0)
     }
@@ -106,7 +126,7 @@ impl Syscall<'_> {
     }
 
     pub(super) fn chmod(&mut self, directory: u32, path: u32, mode: u32) -> Result {
-        let path = self.path(directory, path)?;
+        let path = self.target(directory, path)?;
         fs::chmodat(
             &path,
             &path.name,
@@ -247,7 +267,7 @@ impl Syscall<'_> {
         if path == 0 {
             return fs::futimens(self.file(directory)?, &times).map(|()| 0);
         }
-        let path = self.path(directory, path)?;
+        let path = self.path_with(directory, path, flags)?;
         fs::utimensat(&path, &path.name, &times, AtFlags::from_bits_retain(flags)).map(|()| 0)
     }
 

@@ -125,15 +125,17 @@ impl AlternateStack {
     }
 }
 
+/// A handler to run, on a stack that starts at `stack_top`. `old_mask` is restored after it.
+pub struct Handling {
+    pub signal: Signal,
+    pub action: Action,
+    pub stack_top: u32,
+    pub old_mask: u64,
+}
+
 /// What the CPU must do about a signal.
 pub enum Delivery {
-    /// Run the handler, on a stack that starts at `stack_top`, and restore `old_mask` after it.
-    Handle {
-        signal: Signal,
-        action: Action,
-        stack_top: u32,
-        old_mask: u64,
-    },
+    Handle(Handling),
     Die(Signal),
 }
 
@@ -351,12 +353,12 @@ impl Signals {
         } else {
             stack_pointer
         };
-        Some(Delivery::Handle {
+        Some(Delivery::Handle(Handling {
             signal,
             action,
             stack_top,
             old_mask,
-        })
+        }))
     }
 
     pub fn hears_outside(&self) -> bool {

@@ -20,7 +20,7 @@ fn with_times(record: Record, status: &Statx) -> Record {
 
 impl Syscall<'_> {
     pub(super) fn status_at(&self, directory: u32, path: u32, flags: u32) -> Result<Statx> {
-        let path = self.path(directory, path)?;
+        let path = self.path_with(directory, path, flags)?;
         fs::statx(
             &path,
             &path.name,

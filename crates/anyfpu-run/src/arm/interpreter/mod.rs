@@ -24,18 +24,7 @@ pub use cache::Cache;
 use super::cpu::Cpu;
 use super::instruction::{Indexing, Reg, Shift};
 use crate::memory::{Fault, Memory};
-use crate::observer::Mix;
-
-/// How closely the guest is watched.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scrutiny {
-    None,
-    /// Instructions are counted in [`Machine::mix`]. Unusual floating-point ones trap, for the
-    /// caller to run and count.
-    Count,
-    /// As `Count`, but every floating-point instruction traps.
-    Trace,
-}
+use crate::observer::{Mix, Scrutiny};
 
 /// Everything that guest instructions can change.
 pub struct Machine {
