@@ -1,6 +1,8 @@
 //! The integer type for accounting.
 
-use anyfpu_core::{Accel, Class, Env, F80M, Flags, Float, RuleSet};
+use anyfpu_core::{Accel, Class, Env, Flags, Float, RuleSet};
+
+use crate::nan;
 
 /// A 64-bit integer whose most negative value stands for a NaN.
 ///
@@ -16,9 +18,6 @@ use anyfpu_core::{Accel, Class, Env, F80M, Flags, Float, RuleSet};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Comp(pub i64);
 
-/// The quiet NaN with SANE's code 20, which says that it came from a [`Comp`].
-const NAN_FROM_COMP: F80M = F80M::new(0x7FFF, 0x4014 << 48);
-
 impl Comp {
     /// The only NaN.
     pub const NAN: Self = Self(i64::MIN);
@@ -27,7 +26,7 @@ impl Comp {
     #[inline]
     pub fn to_float<F: Float>(self, env: &mut Env<impl RuleSet, impl Accel>) -> F {
         match self {
-            Self::NAN => NAN_FROM_COMP.convert(env),
+            Self::NAN => nan::new(nan::COMP).convert(env),
             Self(n) => F::from_int(n, env),
         }
     }

@@ -1,0 +1,269 @@
+//! The calls whose operands are numbers or the environment.
+
+use core::cmp::Ordering;
+
+use anyfpu_core::{F80M, Float};
+
+use super::memory::Memory;
+use super::{Call, D0, Ending, Returns};
+use crate::{Environment, Exceptions, Function, Host, Number, Op, Operand, Sane};
+
+const SIGN: u8 = 0x80;
+
+impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
+    #[inline(always)]
+    pub(super) fn run(self) -> Ending<H> {
+        match self.instruction.op {
+            Op::Add => self.dyadic(Sane::add),
+            Op::Sub => self.dyadic(Sane::sub),
+            Op::Mul => self.dyadic(Sane::mul),
+            Op::Div => self.dyadic(Sane::div),
+            Op::Compare => self.compare(Sane::compare),
+            Op::CompareSignalling => self.compare(Sane::compare_signalling),
+            Op::ToExtended => self.load(),
+            Op::FromExtended => self.convert(),
+            _ => self.run_rare(),
+        }
+    }
+
+    #[inline(never)]
+    fn run_rare(self) -> Ending<H> {
+        match self.instruction.op {
+            Op::Add
+            | Op::Sub
+            | Op::Mul
+            | Op::Div
+            | Op::Compare
+            | Op::CompareSignalling
+            | Op::ToExtended
+            | Op::FromExtended => unreachable!("`run` has taken these"),
+            Op::Remainder => self.remainder(),
+            Op::Sqrt => self.monadic(Sane::sqrt),
+            Op::Rint => self.monadic(Sane::rint),
+            Op::Trunc => self.monadic(Sane::trunc),
+            Op::Logb => self.monadic(Sane::logb),
+            Op::Scalb => self.with_integer(Sane::scalb),
+            Op::Class => self.class(),
+            Op::Next => self.next(),
+            Op::Neg => self.change_sign(|byte| byte ^ SIGN),
+            Op::Abs => self.change_sign(|byte| byte & !SIGN),
+            Op::CopySign => self.copy_sign(),
+
+            Op::SetEnv => self.consume(|sane, word| sane.set_environment(environment(word))),
+            Op::ProcExit => self.consume(|sane, word| sane.proc_exit(environment(word))),
+            Op::SetHaltVector => {
+                self.consume(|sane, long| sane.set_halt_vector(u32::from_be_bytes(long)))
+            }
+            Op::SetException => self.consume(|sane, [_, number]| {
+                sane.raise(Exceptions::from_bits_truncate(
+                    1_u8.unbounded_shl(number.into()),
+                ));
+            }),
+            Op::GetEnv => self.produce(|sane| sane.environment().0.to_be_bytes()),
+            Op::ProcEntry => self.produce(|sane| sane.proc_entry().0.to_be_bytes()),
+            Op::GetHaltVector => self.produce(|sane| sane.halt_vector().to_be_bytes()),
+            Op::TestException => self.test_exception(),
+
+            Op::Ln => self.function(Function::Ln),
+            Op::Log2 => self.function(Function::Log2),
+            Op::Ln1 => self.function(Function::Ln1),
+            Op::Log21 => self.function(Function::Log21),
+            Op::Exp => self.function(Function::Exp),
+            Op::Exp2 => self.function(Function::Exp2),
+            Op::Exp1 => self.function(Function::Exp1),
+            Op::Exp21 => self.function(Function::Exp21),
+            Op::Sin => self.function(Function::Sin),
+            Op::Cos => self.function(Function::Cos),
+            Op::Tan => self.function(Function::Tan),
+            Op::Atan => self.function(Function::Atan),
+            Op::Random => self.function(Function::Random),
+            Op::IntegerPower => self.with_integer(Sane::ipower),
+            Op::Power => self.dyadic(Sane::power),
+            Op::Compound => self.financial(Sane::compound),
+            Op::Annuity => self.financial(Sane::annuity),
+
+            Op::FromDecimal => self.read_decimal(),
+            Op::ToDecimal => self.write_decimal(),
+            Op::NumToString => self.num_to_string(),
+            Op::StringToNum => self.string_to_num(),
+            Op::ScanPascal | Op::ScanC => self.scan(),
+            Op::ToText => self.write_text(),
+        }
+    }
+
+    #[inline(always)]
+    fn extended(&mut self, address: u32) -> Result<F80M, H::Fault> {
+        self.host.extended(address, self.instruction.is_96_bit)
+    }
+
+    /// The operand that has the opword's format.
+    #[inline(always)]
+    pub(super) fn operand(&mut self, address: u32) -> Result<Number, H::Fault> {
+        (self.host).number(address, self.instruction.format, self.instruction.is_96_bit)
+    }
+
+    /// Runs `step` at the narrower of the opword's precision and the environment's.
+    #[inline(always)]
+    fn compute<T>(&mut self, step: impl FnOnce(&mut Sane) -> T) -> T {
+        let forced = Environment(0).with_precision(self.instruction.precision).0;
+        let added = forced & !self.sane.environment.0;
+        self.sane.environment.0 |= added;
+        let result = step(&mut self.sane);
+        self.sane.environment.0 &= !added;
+        result
+    }
+
+    #[inline(always)]
+    pub(super) fn store_number(self, address: u32, number: impl Into<Number>) -> Ending<H> {
+        self.store_returning(address, number.into(), Returns::default())
+    }
+
+    #[inline(always)]
+    fn store_returning(self, address: u32, number: Number, returns: Returns) -> Ending<H> {
+        let is_96_bit = self.instruction.is_96_bit;
+        self.finish(
+            returns,
+            #[inline(always)]
+            |host| host.set_number(address, number, is_96_bit),
+        )
+    }
+
+    /// The address of DST, and the values of DST and SRC.
+    #[inline(always)]
+    fn both(&mut self) -> Result<(u32, F80M, F80M), H::Fault> {
+        let [dst, src] = self.addresses()?;
+        Ok((dst, self.extended(dst)?, self.operand(src)?.widen()))
+    }
+
+    #[inline(always)]
+    fn dyadic(mut self, op: impl FnOnce(&mut Sane, F80M, F80M) -> F80M) -> Ending<H> {
+        let (dst, a, b) = self.both()?;
+        let result = self.compute(
+            #[inline(always)]
+            |sane| op(sane, a, b),
+        );
+        self.store_number(dst, result)
+    }
+
+    #[inline(always)]
+    fn compare(mut self, op: impl FnOnce(&mut Sane, F80M, F80M) -> Option<Ordering>) -> Ending<H> {
+        // X, N, Z, V and C are bits 4 to 0.
+        let (_, a, b) = self.both()?;
+        let ccr = Some(match op(&mut self.sane, a, b) {
+            Some(Ordering::Greater) => 0b00000,
+            Some(Ordering::Less) => 0b11001,
+            Some(Ordering::Equal) => 0b00100,
+            None => 0b00010,
+        });
+        self.finish(Returns { ccr, d0: None }, |_| Ok(()))
+    }
+
+    #[inline(always)]
+    fn load(mut self) -> Ending<H> {
+        let [dst, src] = self.addresses()?;
+        let x = self.operand(src)?.widen();
+        let result = self.compute(
+            #[inline(always)]
+            |sane| sane.to_extended(x),
+        );
+        self.store_number(dst, result)
+    }
+
+    #[inline(always)]
+    fn convert(mut self) -> Ending<H> {
+        let [dst, src] = self.addresses()?;
+        let x = self.extended(src)?;
+        let result = self.sane.to_format(x, self.instruction.format);
+        self.store_number(dst, result)
+    }
+
+    fn remainder(mut self) -> Ending<H> {
+        let (dst, a, b) = self.both()?;
+        let found = self.compute(|sane| sane.remainder(a, b));
+        let high_half = self.host.register(D0) & 0xFFFF_0000;
+        let d0 = found.quotient.map(|n| high_half | u32::from(n as u16));
+        self.store_returning(dst, found.value.into(), Returns { ccr: None, d0 })
+    }
+
+    fn monadic(mut self, op: impl FnOnce(&mut Sane, F80M) -> F80M) -> Ending<H> {
+        let [dst] = self.addresses()?;
+        let x = self.extended(dst)?;
+        let result = self.compute(|sane| op(sane, x));
+        self.store_number(dst, result)
+    }
+
+    fn function(self, function: Function) -> Ending<H> {
+        self.monadic(|sane, x| sane.function(function, x))
+    }
+
+    fn with_integer(mut self, op: fn(&mut Sane, F80M, i16) -> F80M) -> Ending<H> {
+        let [dst, src] = self.addresses()?;
+        let (x, n) = (self.extended(dst)?, self.host.word(src)? as i16);
+        let result = self.compute(|sane| op(sane, x, n));
+        self.store_number(dst, result)
+    }
+
+    fn financial(mut self, op: fn(&mut Sane, F80M, F80M) -> F80M) -> Ending<H> {
+        let [dst, periods, rate] = self.addresses()?;
+        let (rate, periods) = (self.extended(rate)?, self.extended(periods)?);
+        let result = op(&mut self.sane, rate, periods);
+        self.store_number(dst, result)
+    }
+
+    fn class(mut self) -> Ending<H> {
+        let [dst, src] = self.addresses()?;
+        let x = self.operand(src)?;
+        let sign = if x.widen().is_sign_negative() { -1 } else { 1 };
+        self.sane.clear_rounded_up();
+        self.store_number(dst, sign * x.class() as i16)
+    }
+
+    fn next(mut self) -> Ending<H> {
+        let [dst, src] = self.addresses()?;
+        let result: Number = match (self.operand(src)?, self.operand(dst)?) {
+            (Number::Single(x), Number::Single(toward)) => self.sane.next_after(x, toward).into(),
+            (Number::Double(x), Number::Double(toward)) => self.sane.next_after(x, toward).into(),
+            (x, toward) => self.sane.next_after(x.widen(), toward.widen()).into(),
+        };
+        self.store_number(src, result)
+    }
+
+    /// Only the first byte is touched, so this serves every floating-point format.
+    fn change_sign(mut self, change: fn(u8) -> u8) -> Ending<H> {
+        let [dst] = self.addresses()?;
+        let [byte] = self.host.bytes(dst)?;
+        self.store(dst, &[change(byte)])
+    }
+
+    fn copy_sign(mut self) -> Ending<H> {
+        let [dst, src] = self.addresses()?;
+        let ([giver], [taker]) = (self.host.bytes(dst)?, self.host.bytes(src)?);
+        self.store(src, &[taker & !SIGN | giver & SIGN])
+    }
+
+    /// Gives `step` the bytes of DST.
+    fn consume<const N: usize>(mut self, step: fn(&mut Sane, [u8; N])) -> Ending<H> {
+        let [dst] = self.addresses()?;
+        step(&mut self.sane, self.host.bytes(dst)?);
+        self.finish(Returns::default(), |_| Ok(()))
+    }
+
+    /// Takes the bytes of DST from `step`.
+    fn produce<const N: usize>(mut self, step: fn(&mut Sane) -> [u8; N]) -> Ending<H> {
+        let [dst] = self.addresses()?;
+        let bytes = step(&mut self.sane);
+        self.store(dst, &bytes)
+    }
+
+    fn test_exception(mut self) -> Ending<H> {
+        let [dst] = self.addresses()?;
+        // As a BTST would, it takes any bit of the environment's high byte.
+        let bit = 8 + self.host.word(dst)? % 8;
+        let is_set = self.sane.environment.0 >> bit & 1;
+        self.store(dst, &[is_set as u8])
+    }
+}
+
+fn environment(word: [u8; 2]) -> Environment {
+    Environment(u16::from_be_bytes(word))
+}

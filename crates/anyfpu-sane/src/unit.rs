@@ -1,0 +1,88 @@
+//! SANE's state, and the calls that only touch it.
+
+use crate::{Environment, Exceptions};
+
+/// All of SANE's state: the environment word and the halt vector.
+///
+/// Run traps with [`execute`](Self::execute), or call [`add`](Self::add) and its kin. A typed call
+/// cannot run a halt handler, so it gives its usual result and leaves the halt to
+/// [`take_halt`](Self::take_halt).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sane {
+    pub(crate) environment: Environment,
+    /// What typed calls have raised while its halt was enabled.
+    pub(crate) halted: Exceptions,
+    pub(crate) halt_vector: u32,
+}
+
+impl Sane {
+    /// SANE as a program finds it: all zero.
+    #[inline]
+    pub const fn new() -> Self {
+        Self {
+            environment: Environment(0),
+            halted: Exceptions::empty(),
+            halt_vector: 0,
+        }
+    }
+
+    /// FGETENV.
+    #[inline]
+    pub const fn environment(&self) -> Environment {
+        self.environment
+    }
+
+    /// FSETENV. It never halts.
+    #[inline]
+    pub const fn set_environment(&mut self, environment: Environment) {
+        self.environment = environment;
+    }
+
+    /// FGETHV: the address of the guest's halt handler.
+    #[inline]
+    pub const fn halt_vector(&self) -> u32 {
+        self.halt_vector
+    }
+
+    /// FSETHV.
+    #[inline]
+    pub const fn set_halt_vector(&mut self, address: u32) {
+        self.halt_vector = address;
+    }
+
+    /// FSETXCP: sets these flags, and halts if one is enabled.
+    #[inline(always)]
+    pub fn raise(&mut self, exceptions: Exceptions) {
+        self.environment.0 |= Environment(0).with_flags(exceptions).0;
+        self.halted |= exceptions & self.environment.halts();
+    }
+
+    /// FPROCENTRY: gives the environment, and installs the default one.
+    #[inline]
+    pub fn proc_entry(&mut self) -> Environment {
+        core::mem::take(&mut self.environment)
+    }
+
+    /// FPROCEXIT: installs `saved`, then raises the flags that were set.
+    #[inline]
+    pub fn proc_exit(&mut self, saved: Environment) {
+        let flags = self.environment.flags();
+        self.environment = saved;
+        self.raise(flags);
+    }
+
+    /// The exceptions that typed calls have halted on since this was last called.
+    #[inline]
+    pub fn take_halt(&mut self) -> Exceptions {
+        core::mem::take(&mut self.halted)
+    }
+
+    /// Runs an out-of-line `step` on a copy, so that the caller's state can stay in registers.
+    #[inline(always)]
+    pub(crate) fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let result = step(&mut copy);
+        (self.environment, self.halted) = (copy.environment, copy.halted);
+        result
+    }
+}
