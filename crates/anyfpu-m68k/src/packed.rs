@@ -44,28 +44,46 @@ impl Packed {
     /// The largest magnitude of an exponent that the chip reads back.
     pub const MAX_EXPONENT: i32 = 999;
 
-    /// The value, with all four digits of the exponent. `None` if a digit is not decimal.
+    /// The value that was stored, with all four digits of the exponent. `None` if a digit is not
+    /// decimal.
     #[inline]
     pub fn value(self) -> Option<PackedValue> {
         let [high, low, thousands, leading, fraction @ ..] = self.0;
+        let others = u32::from_be_bytes([high & 0xF, low, thousands & 0xF0, leading & 0xF]);
+        let is_decimal =
+            bcd::is_decimal(others.into()) && bcd::is_decimal(u64::from_be_bytes(fraction));
+        let value = self.with_thousands(thousands >> 4);
+        (is_decimal || matches!(value, PackedValue::Special(_))).then_some(value)
+    }
+
+    /// The value that the chip reads: it ignores the thousands digit of the exponent, and counts
+    /// the digits `A` to `F` as 10 to 15.
+    #[inline]
+    pub fn as_read(self) -> PackedValue {
+        self.with_thousands(0)
+    }
+
+    #[inline]
+    fn with_thousands(self, thousands: u8) -> PackedValue {
+        let [high, low, _, leading, fraction @ ..] = self.0;
         let (head, fraction) = (
             u16::from_be_bytes([high, low]),
             u64::from_be_bytes(fraction),
         );
         if head & SPECIAL == SPECIAL {
-            return Some(PackedValue::Special(F80M::new(head, fraction)));
+            return PackedValue::Special(F80M::new(head, fraction));
         }
-        let magnitude = from_bcd(u64::from(thousands >> 4) << 12 | u64::from(head & 0xFFF))? as i32;
+        let magnitude = bcd::decode(u64::from(thousands) << 12 | u64::from(head & 0xFFF)) as i32;
         let exponent = if head & EXPONENT_SIGN == 0 {
             magnitude
         } else {
             -magnitude
         };
-        Some(PackedValue::Finite {
+        PackedValue::Finite {
             negative: head & SIGN != 0,
-            coefficient: from_bcd(u64::from(leading & 0xF))? * LEADING + from_bcd(fraction)?,
+            coefficient: u64::from(leading & 0xF) * LEADING + bcd::decode(fraction),
             exp10: exponent + 1 - Self::DIGITS as i32,
-        })
+        }
     }
 
     /// `coefficient * 10^exp10` exactly, with a first digit that is 0 only in a zero. `None` if that
@@ -133,9 +151,4 @@ impl Packed {
         bytes[4..].copy_from_slice(&bcd::encode(aligned % LEADING).to_be_bytes());
         Self(bytes)
     }
-}
-
-#[inline]
-fn from_bcd(digits: u64) -> Option<u64> {
-    bcd::is_decimal(digits).then(|| bcd::decode(digits))
 }

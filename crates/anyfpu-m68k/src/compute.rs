@@ -1,0 +1,303 @@
+//! What each operation gives, for any operands.
+
+use core::cmp::Ordering;
+
+use anyfpu_core::rules::{DefaultNan, NanChoice, Underflow};
+use anyfpu_core::{
+    Env, F32, F64, F80M, Flags, Float, Modes, Portable, Precision, Rounding, RuleSet, Rules,
+    Unrounded,
+};
+use anyfpu_math::{Elementary, Unary};
+
+use crate::datum::QUIET;
+use crate::status::codes;
+use crate::{Exception, Exceptions, Model, Op};
+
+/// The NaN that the chip makes.
+pub const DEFAULT_NAN: F80M = F80M::new(0x7FFF, u64::MAX);
+pub const BIAS: u16 = 0x3FFF;
+const SIGN: u16 = 0x8000;
+/// How far the exponent of an exceptional operand is moved.
+const WRAP: u16 = 0x6000;
+
+#[derive(Clone, Copy)]
+pub struct Motorola;
+
+impl RuleSet for Motorola {
+    #[inline(always)]
+    fn rules(&self) -> &Rules {
+        &Rules {
+            underflow: Underflow::Tiny,
+            default_nan: DefaultNan {
+                negative: false,
+                all_ones: true,
+            },
+            nan_choice: NanChoice::First,
+            ..Rules::ARM
+        }
+    }
+}
+
+pub type ChipEnv = Env<Motorola, Portable>;
+
+#[inline(always)]
+pub const fn environment(rounding: Rounding) -> ChipEnv {
+    let mut env = Env::with_accel(Motorola, Portable);
+    env.rounding = rounding;
+    env
+}
+
+/// An operation with all that its result depends on.
+#[derive(Clone, Copy)]
+pub struct Task {
+    pub model: Model,
+    /// Not one that forces a precision.
+    pub op: Op,
+    pub source: F80M,
+    pub destination: F80M,
+    pub rounding: Rounding,
+    pub precision: Precision,
+}
+
+/// What an operation gives.
+#[derive(Clone, Copy)]
+pub struct Answer {
+    pub value: F80M,
+    /// The cosine of FSINCOS.
+    pub second: F80M,
+    pub codes: u8,
+    pub quotient: Option<u8>,
+    pub raised: Exceptions,
+}
+
+impl Answer {
+    #[inline(always)]
+    pub fn new(value: F80M, raised: Exceptions) -> Self {
+        Self {
+            value,
+            second: value,
+            codes: codes::of(value),
+            quotient: None,
+            raised,
+        }
+    }
+}
+
+impl Task {
+    #[inline(always)]
+    pub fn answer(&self) -> Answer {
+        let (x, y) = (self.source, self.destination);
+        if x.is_nan() || self.op.is_dyadic() && y.is_nan() {
+            return self.of_nans();
+        }
+        let env = &mut self.environment(self.precision);
+        let mut answer = self.evaluate(env);
+        answer.raised |= Exceptions::from_flags(env.flags);
+        if env.flags.intersects(Flags::OVERFLOW | Flags::UNDERFLOW) {
+            self.mend_range(&mut answer);
+        }
+        answer
+    }
+
+    #[inline(always)]
+    fn environment(&self, precision: Precision) -> ChipEnv {
+        let mut env = environment(self.rounding);
+        env.precision = match self.op {
+            Op::SglMul | Op::SglDiv => Precision::SingleSignificand,
+            _ => precision,
+        };
+        env
+    }
+
+    /// The destination's NaN wins, whichever signals.
+    #[cold]
+    fn of_nans(&self) -> Answer {
+        let (x, y) = (self.source, self.destination);
+        let y = if self.op.is_dyadic() && y.is_nan() {
+            y
+        } else {
+            x
+        };
+        let signals = x.is_signalling_nan() || y.is_signalling_nan();
+        let raised = Exceptions::when(Exception::SignallingNan, signals);
+        let mut answer = Answer::new(F80M::new(y.sign_exp, y.sig | QUIET), raised);
+        match self.op {
+            Op::Cmp if self.model.is_coprocessor() => answer.codes = codes::NAN,
+            Op::Mod | Op::Rem => answer.quotient = Some(0),
+            _ => {}
+        }
+        answer
+    }
+
+    /// The result for operands that are not NaNs. Exceptions are left in `env`.
+    #[inline(never)]
+    fn evaluate(&self, env: &mut ChipEnv) -> Answer {
+        let (x, y) = (self.source, self.destination);
+        let mut function = |function: Unary| elementary(function, x, env);
+        let value = match self.op {
+            Op::Sinh => function(Unary::Sinh),
+            Op::LognP1 => function(Unary::Log1p),
+            Op::EtoxM1 => function(Unary::Expm1),
+            Op::Tanh => function(Unary::Tanh),
+            Op::Atan => function(Unary::Atan),
+            Op::Asin => function(Unary::Asin),
+            Op::Atanh => function(Unary::Atanh),
+            Op::Sin => function(Unary::Sin),
+            Op::Tan => function(Unary::Tan),
+            Op::Etox => function(Unary::Exp),
+            Op::TwoTox => function(Unary::Exp2),
+            Op::TenTox => function(Unary::Exp10),
+            Op::Logn => function(Unary::Log),
+            Op::Log10 => function(Unary::Log10),
+            Op::Log2 => function(Unary::Log2),
+            Op::Cosh => function(Unary::Cosh),
+            Op::Acos => function(Unary::Acos),
+            Op::Cos => function(Unary::Cos),
+            Op::SinCos => {
+                let (sine, second) = x.sin_cos(env);
+                return Answer {
+                    second,
+                    ..Answer::new(sine, Exceptions::NONE)
+                };
+            }
+            Op::Abs => x.abs().round_to_precision(env),
+            Op::Neg => x.neg().round_to_precision(env),
+            Op::Int => x.round_to_integral(env.rounding, env),
+            Op::IntRz => x.round_to_integral(Rounding::TowardZero, env),
+            Op::Sqrt => x.sqrt_to(env),
+            Op::Add => y.add_to(x, env),
+            Op::Sub => y.sub_to(x, env),
+            Op::Mul => y.mul_to(x, env),
+            Op::Div | Op::SglDiv => y.div_to(x, env),
+            Op::SglMul => chop(normalised(y)).mul_to(chop(normalised(x)), env),
+            Op::GetExp | Op::GetMan | Op::Scale if x.is_infinite() => {
+                env.flags |= Flags::INVALID;
+                DEFAULT_NAN
+            }
+            Op::GetExp | Op::GetMan if x.is_zero() => x.convert(env),
+            Op::GetExp => x.logb(env),
+            Op::GetMan => F80M::new(x.sign_exp & SIGN | BIAS, x.sig << x.sig.leading_zeros()),
+            Op::Scale => {
+                let n: i32 = x.to_int(Rounding::TowardZero, &mut environment(self.rounding));
+                y.convert::<Unrounded>(env).scalb(n).round(env)
+            }
+            Op::Mod | Op::Rem => return self.remainder(env),
+            Op::Cmp => {
+                let codes = comparison(y, x);
+                return Answer {
+                    codes,
+                    ..Answer::new(y, Exceptions::NONE)
+                };
+            }
+            Op::Tst => x,
+            _ => x.round_to_precision(env),
+        };
+        Answer::new(value, Exceptions::NONE)
+    }
+
+    fn remainder(&self, env: &mut ChipEnv) -> Answer {
+        let (x, y) = (self.source, self.destination);
+        let exact = match self.op {
+            Op::Rem => y.remainder(x, env),
+            _ => y.truncating_remainder(x, env),
+        };
+        let quotient = match exact.value.is_nan() {
+            true => 0,
+            false => u8::from(exact.quotient_is_negative) << 7 | exact.quotient as u8 & 0x7F,
+        };
+        let value = exact.value.round_to_precision(env);
+        Answer {
+            quotient: Some(quotient),
+            ..Answer::new(value, Exceptions::NONE)
+        }
+    }
+
+    /// Where the chip parts from IEEE 754 at the ends of the range.
+    #[cold]
+    fn mend_range(&self, answer: &mut Answer) {
+        if answer.raised.contains(Exception::Overflow) {
+            // INEX2 tells only whether the significand lost bits.
+            if !self.unbounded().1.contains(Flags::INEXACT) {
+                answer.raised = answer.raised.without(Exception::Inexact);
+            }
+        } else {
+            answer.value = denormalised(answer.value, self.environment(self.precision).precision);
+        }
+    }
+
+    /// The result rounded to the precision alone, with its exponent wrapped if that leaves the
+    /// extended range.
+    fn unbounded(&self) -> (F80M, Flags) {
+        let env = &mut self.environment(significand_of(self.precision));
+        env.modes = Modes::WRAP_OVERFLOW | Modes::WRAP_UNDERFLOW;
+        (self.evaluate(env).value, env.flags)
+    }
+
+    /// What the handler of `exception` is given.
+    #[cold]
+    pub fn exceptional_operand(&self, exception: Exception) -> F80M {
+        let step = match exception {
+            Exception::Overflow => WRAP.wrapping_neg(),
+            Exception::Underflow => WRAP,
+            _ => return self.source,
+        };
+        let (x, flags) = self.unbounded();
+        let exponent = if flags.contains(Flags::BEYOND_WRAP) {
+            0
+        } else if flags.intersects(Flags::OVERFLOW | Flags::UNDERFLOW) {
+            x.sign_exp
+        } else {
+            x.sign_exp.wrapping_add(step)
+        };
+        F80M::new(x.sign_exp & SIGN | exponent & !SIGN, x.sig)
+    }
+}
+
+#[inline(never)]
+fn elementary(function: Unary, x: F80M, env: &mut ChipEnv) -> F80M {
+    function.apply(x, env)
+}
+
+/// The same number of bits, with the extended range.
+pub const fn significand_of(precision: Precision) -> Precision {
+    match precision {
+        Precision::Single => Precision::SingleSignificand,
+        Precision::Double => Precision::DoubleSignificand,
+        other => other,
+    }
+}
+
+/// A tiny result as it lies in a register: at the least exponent of its precision.
+fn denormalised(x: F80M, precision: Precision) -> F80M {
+    let least = match precision {
+        Precision::Single => F32::MIN_EXP,
+        Precision::Double => F64::MIN_EXP,
+        _ => return x,
+    } + i32::from(BIAS);
+    match u32::try_from(least - i32::from(x.sign_exp & !SIGN)) {
+        Ok(shift) if x.sig != 0 => F80M::new(x.sign_exp & SIGN | least as u16, x.sig >> shift),
+        _ => x,
+    }
+}
+
+/// `x` in its canonical encoding.
+pub fn normalised(x: F80M) -> F80M {
+    x.convert(&mut environment(Rounding::NearestEven))
+}
+
+/// Keeps 24 significant bits.
+#[inline(always)]
+pub fn chop(x: F80M) -> F80M {
+    let dropped = (u64::MAX >> F32::PRECISION).unbounded_shr(x.sig.leading_zeros());
+    F80M::new(x.sign_exp, x.sig & !dropped)
+}
+
+/// The condition codes of `y - x`, where neither is a NaN.
+#[inline(always)]
+pub fn comparison(y: F80M, x: F80M) -> u8 {
+    match y.compare(x, &mut environment(Rounding::NearestEven)) {
+        Some(Ordering::Equal) if y.sig == 0 || !y.is_finite() => codes::Z | codes::sign(y),
+        Some(Ordering::Equal) => codes::Z,
+        order => codes::N * u8::from(order == Some(Ordering::Less)),
+    }
+}

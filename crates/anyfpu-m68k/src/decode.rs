@@ -1,0 +1,134 @@
+//! From words to instructions.
+
+use crate::address::{Address, Mode, Stream};
+use crate::instruction::{FPIAR, control_list};
+use crate::{Form, Format, Instruction, Kind, Model, Op, Reg};
+
+/// The top seven bits of an instruction for coprocessor 1.
+const FPU_LINE: u16 = 0xF200 >> 9;
+
+impl Model {
+    /// The instruction that starts these words. `None` if this model has no such instruction, for
+    /// which the CPU takes its F-line exception, or if the words run out.
+    pub fn decode(self, words: &[u16]) -> Option<Instruction> {
+        let mut words = words.iter().copied();
+        let first = words.next()?;
+        self.decode_from(first, || words.next().ok_or(())).ok()?
+    }
+
+    /// As [`decode`](Self::decode), from the first word and a way to fetch each later one. It
+    /// fetches no more words than the instruction has.
+    pub fn decode_from<E>(
+        self,
+        first: u16,
+        fetch: impl FnMut() -> Result<u16, E>,
+    ) -> Result<Option<Instruction>, E> {
+        let stream = &mut Stream { fetch, length: 2 };
+        let command = match (first >> 9, first >> 6 & 7) {
+            (FPU_LINE, 0 | 1) => stream.word()?,
+            (FPU_LINE, 2..=5) => first,
+            _ => return Ok(None),
+        };
+        let Some(mut instruction) = self.classify(first, command) else {
+            return Ok(None);
+        };
+        instruction.address = match instruction.kind {
+            Kind::RegisterOperation | Kind::Constant => Address::NONE,
+            Kind::Branch | Kind::Loop => {
+                let from = u32::from(stream.length);
+                let words = if first & 0xC0 == 0xC0 { 2 } else { 1 };
+                Address::constant(stream.number(words)?.wrapping_add(from))
+            }
+            Kind::Trap => Address::constant(stream.number((first % 8 - 1) % 3)?),
+            _ => {
+                let mode = Mode::of(first).filter(|&mode| instruction.allows(mode));
+                let size = instruction.operand_size();
+                let address = mode.map(|mode| Address::decode(mode, first, size, stream));
+                match address.transpose()?.flatten() {
+                    Some(address) => address,
+                    None => return Ok(None),
+                }
+            }
+        };
+        instruction.length = stream.length;
+        instruction.form = Form::of(&instruction);
+        Ok(Some(instruction))
+    }
+
+    /// All that the first word and the command say. Fields that should be zero are ignored.
+    fn classify(self, first: u16, command: u16) -> Option<Instruction> {
+        let specifier = (command >> 10) as u8 % 8;
+        let opmode = command as u8 % 128;
+        let kind = match (first >> 6 & 7, command >> 13) {
+            (0, 0) => Kind::RegisterOperation,
+            (0, 1) => return None,
+            (0, 2) if specifier < 7 => Kind::Operation,
+            (0, 2) if opmode >= 0x40 && self.is_coprocessor() => return None,
+            (0, 2) => Kind::Constant,
+            (0, 3) => Kind::Store,
+            (0, 4) => Kind::LoadControl,
+            (0, 5) => Kind::StoreControl,
+            (0, 6) => Kind::LoadMultiple,
+            (0, _) => Kind::StoreMultiple,
+            (1, _) => match first & 0x3F {
+                0x08..=0x0F => Kind::Loop,
+                0x3A..=0x3C => Kind::Trap,
+                _ => Kind::Set,
+            },
+            (2 | 3, _) => Kind::Branch,
+            (4, _) => Kind::Save,
+            _ => Kind::Restore,
+        };
+        let op = match kind {
+            Kind::RegisterOperation | Kind::Operation => Op::from_opmode(opmode, self)?,
+            _ => Op::Move,
+        };
+        let format = match kind {
+            Kind::Operation | Kind::Store => *Format::ALL
+                .get(usize::from(specifier))
+                .unwrap_or(&Format::Packed),
+            Kind::Set => Format::Byte,
+            _ => Format::Extended,
+        };
+        Some(Instruction {
+            address: Address::NONE,
+            command,
+            form: Form::OTHER,
+            kind,
+            op,
+            format,
+            length: 0,
+            source: Reg::new(if kind == Kind::Loop {
+                first as u8
+            } else {
+                specifier
+            }),
+            register: Reg::new((command >> 7) as u8),
+        })
+    }
+}
+
+impl Instruction {
+    /// The bytes at the effective address. FMOVEM.X and the frames find theirs when they run.
+    fn operand_size(&self) -> u32 {
+        match self.kind {
+            Kind::LoadControl | Kind::StoreControl => 4 * control_list(self.command).count_ones(),
+            _ => self.format.size(),
+        }
+    }
+
+    fn allows(&self, mode: Mode) -> bool {
+        let is_control = matches!(self.kind, Kind::LoadControl | Kind::StoreControl);
+        let fits = match mode {
+            Mode::DataRegister => self.operand_size() <= 4,
+            Mode::AddressRegister => is_control && control_list(self.command) == FPIAR,
+            _ => true,
+        };
+        fits && match self.kind {
+            Kind::Store | Kind::StoreControl | Kind::Set => mode.is_alterable(),
+            Kind::LoadMultiple | Kind::Restore => mode.is_memory() && mode != Mode::PreDecrement,
+            Kind::StoreMultiple | Kind::Save => mode.is_alterable() && mode != Mode::PostIncrement,
+            _ => true,
+        }
+    }
+}
