@@ -242,9 +242,7 @@ fn a_signal_that_is_blocked_or_was_ignored_by_the_parent_does_not_kill() {
 
 #[test]
 fn a_system_call_of_another_system_is_illegal() {
-    // RISC OS's OS_Exit, and the semihosting call.
-    for swi in [0xef00_0011, 0xef12_3456] {
-        run(Program::default().emit(&[swi]).exit(0), &[])
-            .assert_ended(132, &["not a Linux system call"]);
-    }
+    // RISC OS's OS_Exit.
+    run(Program::default().emit(&[0xef00_0011]).exit(0), &[])
+        .assert_ended(132, &["not a Linux system call"]);
 }

@@ -19,6 +19,7 @@ const EABI: Abi = Abi {
     ..OLD_ABI
 };
 
+const SEMIHOSTING: u32 = 0x12_3456;
 const INDIRECT: u32 = 113;
 const SIGRETURN: u32 = 119;
 const RT_SIGRETURN: u32 = 173;
@@ -71,6 +72,16 @@ impl Process<'_> {
                     stack_pointer: cpu[Reg::Sp],
                 }
                 .run(call, arguments)
+            }
+            _ if immediate == SEMIHOSTING => {
+                let (kernel, memory) = (&mut self.kernel, &mut self.machine.memory);
+                Syscall {
+                    kernel,
+                    memory,
+                    abi,
+                    stack_pointer: cpu[Reg::Sp],
+                }
+                .semihost(regs[0], regs[1])
             }
             (SIGRETURN | RT_SIGRETURN, _) => {
                 self.return_from_handler(number == RT_SIGRETURN);

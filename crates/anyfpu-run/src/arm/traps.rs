@@ -152,8 +152,7 @@ impl Process<'_> {
     }
 
     pub(super) fn foreign_system_call(&mut self, address: u32) {
-        let cause =
-            "that is not a Linux system call; is the program for RISC OS, or for semihosting?";
+        let cause = "that is not a Linux system call; is the program for RISC OS?";
         let signal = Signal::new(signal::SIGILL, ILL_ILLTRP, cause);
         self.kernel.signals.force(signal.at(address));
     }

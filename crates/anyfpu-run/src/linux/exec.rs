@@ -10,6 +10,7 @@ use rustix::process;
 use super::Kernel;
 use super::descriptors::Descriptors;
 use super::mappings::Mappings;
+use super::semihosting::Debugger;
 use super::signal::Signals;
 use super::sysroot::{Last, Sysroot};
 use super::time::{TICKS_PER_SECOND, Timers};
@@ -97,6 +98,7 @@ impl Image {
             descriptors: Descriptors::standard()?,
             mappings,
             timers: Timers::default(),
+            debugger: Debugger::new(options.arguments.clone()),
             // A program read from a pipe has no better name than the one it was given.
             executable: std::fs::canonicalize(&program.path).unwrap_or(program.path.clone()),
             sysroot,

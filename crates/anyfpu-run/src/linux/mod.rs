@@ -15,6 +15,7 @@ mod identity;
 mod mappings;
 mod numbers;
 mod paths;
+mod semihosting;
 pub mod signal;
 mod signal_calls;
 mod stat;
@@ -36,6 +37,7 @@ use crate::symbols::Symbols;
 use abi::Record;
 use descriptors::Descriptors;
 use mappings::Mappings;
+use semihosting::Debugger;
 use signal::Signals;
 use sysroot::Sysroot;
 use time::Timers;
@@ -60,6 +62,7 @@ pub struct Kernel {
     descriptors: Descriptors,
     mappings: Mappings,
     timers: Timers,
+    debugger: Debugger,
     executable: PathBuf,
     sysroot: Sysroot,
     stack_bottom: u32,

@@ -16,6 +16,7 @@ pub const SIGSTOP: u8 = 19;
 pub const SIGVTALRM: u8 = 26;
 pub const SIGPROF: u8 = 27;
 const SIGWINCH: u8 = 28;
+pub const SIGSYS: u8 = 31;
 /// From here on, signals queue rather than merge.
 const SIGRTMIN: u8 = 32;
 pub const LAST: u8 = 64;
