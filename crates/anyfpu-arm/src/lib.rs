@@ -3,4 +3,9 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod exceptions;
+mod fast;
+mod field;
 pub mod fpa;
+mod text;
+pub mod vfp;

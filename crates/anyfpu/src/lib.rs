@@ -15,7 +15,7 @@
 //! ```
 #![no_std]
 
-pub use anyfpu_arm::fpa;
+pub use anyfpu_arm::{fpa, vfp};
 pub use anyfpu_core::*;
 pub use anyfpu_m68k as m68k;
 pub use anyfpu_math::{self as math, Elementary};

@@ -127,12 +127,6 @@ impl Op {
     }
 }
 
-/// Whether `x` is zero or normal, which the FPA11 handles without its support code.
-#[inline(always)]
-pub(super) fn is_common(x: impl Float) -> bool {
-    x.is_normal() | x.is_zero()
-}
-
 pub(super) const N: u32 = 1 << 31;
 pub(super) const Z: u32 = 1 << 30;
 pub(super) const C: u32 = 1 << 29;

@@ -4,13 +4,8 @@ use core::fmt::{self, Display, Formatter};
 
 use super::encoding::{self as field, Op, Shape};
 use super::{Instruction, Operand, Precision, Reg};
+use crate::text::{ARM_REGISTERS, CONDITIONS};
 
-const CONDITIONS: [&str; 16] = [
-    "eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "", "nv",
-];
-const ARM_REGISTERS: [&str; 16] = [
-    "r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "sl", "fp", "ip", "sp", "lr", "pc",
-];
 const CONSTANTS: [&str; 8] = ["0.0", "1.0", "2.0", "3.0", "4.0", "5.0", "0.5", "10.0"];
 const ROUNDINGS: [&str; 4] = ["", "p", "m", "z"];
 

@@ -1,6 +1,9 @@
 //! The instruction set, written once. The decoder, the disassembler and the test generators all
 //! read [`Op::ALL`] and each operation's [`Encoding`].
 
+pub(super) use crate::field::CONDITION;
+use crate::field::Field;
+
 /// Which fields an instruction has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
@@ -22,37 +25,6 @@ pub enum Shape {
     Multiple,
 }
 
-/// A run of bits in an instruction word.
-#[derive(Clone, Copy)]
-pub(super) struct Field {
-    low: u32,
-    width: u32,
-}
-
-impl Field {
-    const fn new(high: u32, low: u32) -> Self {
-        Self {
-            low,
-            width: high - low + 1,
-        }
-    }
-
-    pub(super) const fn mask(self) -> u32 {
-        ((1 << self.width) - 1) << self.low
-    }
-
-    #[inline(always)]
-    pub(super) const fn of(self, word: u32) -> u32 {
-        (word & self.mask()) >> self.low
-    }
-
-    #[inline(always)]
-    pub(super) const fn is_set(self, word: u32) -> bool {
-        word & self.mask() != 0
-    }
-}
-
-pub(super) const CONDITION: Field = Field::new(31, 28);
 pub(super) const COPROCESSOR: Field = Field::new(11, 8);
 pub(super) const FD: Field = Field::new(14, 12);
 pub(super) const FN: Field = Field::new(18, 16);

@@ -6,47 +6,13 @@
 
 use core::hint::cold_path;
 
-use anyfpu_core::rules::Underflow;
-use anyfpu_core::{
-    Accel, Env, F32, F64, F80M, Flags, Float, Portable, Rounding, RuleSet, Rules, quick,
-};
+use anyfpu_core::{Accel, F32, F64, F80M, Flags, Float, Rounding};
 
-use super::compute::{Arithmetic, is_common, ordered_flags};
+use super::compute::{Arithmetic, ordered_flags};
 use super::registers::{Slot, holds};
 use super::value::{join, scratch, split};
 use super::{Form, Fpa, Host, Instruction, Model, Op, Operand, Precision, Reg, Value};
-
-/// Under these rules a denormal result always raises underflow, and so is declined.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct FastRules;
-
-impl RuleSet for FastRules {
-    #[inline(always)]
-    fn rules(&self) -> &Rules {
-        &Rules {
-            underflow: Underflow::Tiny,
-            ..Rules::ARM
-        }
-    }
-}
-
-pub(super) type FastEnv<A> = Env<FastRules, A>;
-
-/// An operation of [`quick`]. A shielded path may decline for the host's sake, and integers then do.
-macro_rules! quickly {
-    ($operation:ident($($operand:ident),+), $env:ident) => {
-        match quick::$operation($($operand,)+ $env) {
-            None if !A::ALLOWS_NATIVE_FLOATS => {
-                let mut integers = Env::with_accel(FastRules, Portable);
-                integers.rounding = $env.rounding;
-                let result = quick::$operation($($operand,)+ &mut integers);
-                $env.flags |= integers.flags;
-                result
-            }
-            result => result,
-        }
-    };
-}
+use crate::fast::{FastEnv, is_common, quickly};
 
 /// How much more precision a double has than a single.
 const EXTRA_BITS: u32 = F64::PRECISION - F32::PRECISION;

@@ -5,7 +5,6 @@ use core::fmt::{self, Display, Formatter};
 
 use anyfpu_core::Accel;
 
-use super::compute::{C, N, V, Z};
 use super::{Exceptions, Fpa, Host, Instruction, Op, Outcome, Packed, Shape, Value};
 
 /// An operand or a result.
@@ -162,33 +161,14 @@ impl Display for Datum {
             }
             Self::Integer(integer) => integer.fmt(f),
             Self::Word(word) => write!(f, "{word:#010x}"),
-            Self::Flags(flags) => {
-                let relations = [(V, "unordered"), (N, "less"), (Z, "equal"), (C, "greater")];
-                let relation = relations.into_iter().find(|(flag, _)| flags & flag != 0);
-                f.write_str(relation.map_or("no flags", |(_, name)| name))
-            }
+            Self::Flags(flags) => f.write_str(crate::text::relation(flags)),
         }
     }
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut separator = "";
-        for operand in self.operands() {
-            write!(f, "{separator}{operand}")?;
-            separator = ", ";
-        }
-        let mut separator = if separator.is_empty() { "-> " } else { " -> " };
-        for result in self.results() {
-            write!(f, "{separator}{result}")?;
-            separator = ", ";
-        }
-        if let Some(address) = self.address {
-            write!(f, " at {address:#010x}")?;
-        }
-        if !self.raised.is_empty() {
-            write!(f, " [{}]", self.raised)?;
-        }
-        Ok(())
+        let raised = (!self.raised.is_empty()).then_some(self.raised);
+        crate::text::report(self.operands(), self.results(), self.address, raised, f)
     }
 }

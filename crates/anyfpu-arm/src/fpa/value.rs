@@ -169,10 +169,8 @@ impl Display for Value {
         let bits = self.to_bits();
         match *self {
             Self::Empty => f.write_str("empty"),
-            Self::Single(_) if self.is_nan() => write!(f, "NaN ({bits:08x})"),
-            Self::Double(_) if self.is_nan() => write!(f, "NaN ({bits:016x})"),
-            Self::Single(x) => write!(f, "{:?}", f32::from_bits(x.to_bits())),
-            Self::Double(x) => write!(f, "{:?}", f64::from_bits(x.to_bits())),
+            Self::Single(x) => crate::text::single(x, f),
+            Self::Double(x) => crate::text::double(x, f),
             Self::Extended(_) | Self::X87(_) => {
                 let mut env = scratch();
                 let near: F64 = with_number!(*self, |x| x.convert(&mut env), F64::ZERO);

@@ -6,7 +6,7 @@
 use anyfpu_core::{F32, F64, F80M, Float};
 
 use super::{BIAS, EXPONENT, INTEGER_BIT, widen};
-use crate::fpa::compute::is_common;
+use crate::fast::is_common;
 use crate::fpa::registers::Slot;
 use crate::fpa::value::scratch;
 use crate::fpa::{Model, Precision, Value, Words};

@@ -4,7 +4,8 @@ use anyfpu_core::{Accel, Env, F32, F64, F80M, Flags, Float, Modes, Rounding};
 
 use super::Fpa11Rules;
 use super::nan::Nan;
-use crate::fpa::compute::{Computed, Context, is_common};
+use crate::fast::is_common;
+use crate::fpa::compute::{Computed, Context};
 use crate::fpa::registers::{Held, Slot};
 use crate::fpa::value::scratch;
 use crate::fpa::{Exception, Precision, fpsr};
