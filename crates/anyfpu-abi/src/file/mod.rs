@@ -1,0 +1,132 @@
+//! Reading what compilers and linkers make: ELF files, archives and build attributes.
+
+mod archive;
+pub mod attributes;
+mod elf;
+
+use std::fmt::{self, Display, Formatter, Write};
+use std::fs::File;
+use std::io;
+use std::ops::Deref;
+use std::path::Path;
+
+pub use archive::{Member, members};
+pub use attributes::Attributes;
+pub use elf::{Dynamic, Elf, Header, Relocation, Section, Symbol};
+
+/// What is wrong with a file's contents.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Damage(pub String);
+
+impl From<object::Error> for Damage {
+    fn from(error: object::Error) -> Self {
+        Self(format!("damaged or cut short ({error})"))
+    }
+}
+
+impl From<io::Error> for Damage {
+    fn from(error: io::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl Damage {
+    /// Names the file, or the `archive(member)`, that has it.
+    pub fn in_file(self, file: impl Display) -> Error {
+        Error {
+            file: file.to_string(),
+            cause: self.0,
+        }
+    }
+}
+
+/// A file that cannot be read, and why.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("{}: {}", Plain(file), Plain(cause))]
+pub struct Error {
+    /// The path, with the member in parentheses if it is in an archive.
+    pub file: String,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+/// Displays text from a file with all that a terminal would act on escaped.
+pub struct Plain<'a>(pub &'a str);
+
+impl Display for Plain<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| {
+            let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if c.is_control() || reorders {
+                write!(f, "{}", c.escape_default())
+            } else {
+                f.write_char(c)
+            }
+        })
+    }
+}
+
+/// A name from a file as text.
+pub fn text(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).into_owned()
+}
+
+/// A file's bytes, mapped read-only.
+#[derive(Debug)]
+pub struct Mapped(memmap2::Mmap);
+
+impl Mapped {
+    /// Maps a regular file.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::map(path).map_err(|error| Damage::from(error).in_file(path.display()))
+    }
+
+    #[allow(
+        unsafe_code,
+        reason = "a scan reads a few bytes of each of many megabytes"
+    )]
+    fn map(path: &Path) -> io::Result<Self> {
+        // Opening a named pipe would wait for a writer.
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("not a regular file"));
+        }
+        // SAFETY: as with a linker, nothing may write to an input while it is being read.
+        unsafe { memmap2::Mmap::map(&File::open(path)?) }.map(Self)
+    }
+}
+
+impl Deref for Mapped {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// What a file is, by its first bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// An object, a shared library or a program.
+    Elf,
+    /// An `ar` archive, thin or not.
+    Archive,
+    /// LLVM bitcode, as clang's `-flto` makes.
+    Bitcode,
+    /// Anything else.
+    Other,
+}
+
+impl Format {
+    /// The format of `bytes`.
+    pub fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0x7f, b'E', b'L', b'F', ..] => Self::Elf,
+            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Self::Bitcode,
+            _ if bytes.starts_with(b"!<arch>\n") || bytes.starts_with(b"!<thin>\n") => {
+                Self::Archive
+            }
+            _ => Self::Other,
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Finds, explains and bridges mismatches between floating-point ABIs. It prints nothing.
+
+pub mod file;
