@@ -31,6 +31,7 @@ mod ops;
 pub mod quick;
 mod round;
 pub mod rules;
+pub mod save;
 mod unrounded;
 mod value;
 mod word;

@@ -35,6 +35,16 @@ pub fn sin_cos<D: Float>(x: impl Elementary, env: &mut Env<impl RuleSet, impl Ac
     (finish(Unary::Sin, 0), finish(Unary::Cos, 1))
 }
 
+/// The cotangent of `x`, rounded once to `D`: what a tangent becomes in an odd quadrant, for a
+/// caller that reduces angles for itself.
+pub fn cot<D: Float>(x: impl Elementary, env: &mut Env<impl RuleSet, impl Accel>) -> D {
+    round_estimate(number(x, env).and_then(fast::cot), env).unwrap_or_else(|| {
+        let value = read(x, env);
+        let result = operand(value).map_or(value, |x| raise(special::cot(x, D::PRECISION), env));
+        result.round(env)
+    })
+}
+
 impl Binary {
     /// This function of `a` and `b`, rounded once to `D`.
     #[inline(always)]

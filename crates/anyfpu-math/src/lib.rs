@@ -29,5 +29,6 @@ mod special;
 #[doc(hidden)] // Public for the table generator.
 pub mod wide;
 
+pub use apply::cot;
 pub use elementary::Elementary;
 pub use function::{Binary, Unary};

@@ -41,6 +41,19 @@ pub fn unary(function: Unary, x: Operand, precision: u32) -> Outcome {
     }
 }
 
+/// The cotangent, good for rounding to at most `precision` bits.
+pub fn cot(x: Operand, precision: u32) -> Outcome {
+    match x {
+        Zero(negative) => Outcome::Pole(negative),
+        Infinity(_) => Outcome::Invalid,
+        // It is 1/x - x/3, and here 1/x is a boundary that no approximation could get clear of.
+        Number(x) if x.exp < -64 && x.sig == Finite::ONE.sig => {
+            Outcome::Number(Finite { exp: -x.exp, ..x }.nudged(false))
+        }
+        Number(x) => Outcome::Number(wide::cot(x, precision)),
+    }
+}
+
 /// The result when it is nearer to `x` or to ±1 than any other rounding boundary is. No
 /// approximation could tell on which side it lies, but the next term of the series does.
 fn beside_limit(function: Unary, x: Finite, precision: u32) -> Option<UnroundedParts> {

@@ -254,7 +254,7 @@ impl Sane {
     /// FRINTX: the integral value in the current direction.
     #[inline]
     pub fn rint(&mut self, x: F80M) -> F80M {
-        self.integral(x, self.environment.direction().into())
+        self.integral(x, self.rounding())
     }
 
     /// FTINTX: the integral value toward zero.
@@ -304,13 +304,12 @@ impl Sane {
     /// FNEXT: the neighbour of `x` on the side of `toward`, or `x` if they are equal.
     ///
     /// An infinite neighbour raises overflow, a denormal or zero one underflow, and both inexact.
-    pub fn next_after<F: Real>(&mut self, x: F, toward: F) -> F {
-        self.clear_rounded_up();
-        let env = &mut { NEAREST };
-        if let Some(nan) = self.nan_result(x.widen(), toward.widen(), F::FORMAT.precision()) {
+    pub fn next_after<F: Real>(&mut self, x: F, toward: impl Operand) -> F {
+        let (env, toward) = (&mut { NEAREST }, toward.widen());
+        if let Some(nan) = self.nan_result(toward, x.widen(), F::FORMAT.precision()) {
             return nan.convert(env);
         }
-        let next = match x.compare(toward, env) {
+        let next = match x.widen().compare(toward, env) {
             Some(Ordering::Less) => x.next_up(env),
             Some(Ordering::Greater) => x.next_down(env),
             _ => return x,
@@ -321,5 +320,14 @@ impl Sane {
             self.raise(Exceptions::UNDERFLOW | Exceptions::INEXACT);
         }
         next
+    }
+
+    /// [`next_after`](Self::next_after) in the format of `x`. An integer steps as an extended.
+    pub fn next_number(&mut self, x: Number, toward: impl Operand) -> Number {
+        match (x, toward.widen()) {
+            (Number::Single(x), toward) => self.next_after(x, toward).into(),
+            (Number::Double(x), toward) => self.next_after(x, toward).into(),
+            (x, toward) => self.next_after(x.widen(), toward).into(),
+        }
     }
 }

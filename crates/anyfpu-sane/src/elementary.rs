@@ -4,7 +4,7 @@
 //! caller's. Special cases are SANE's; all other results are correctly rounded.
 
 use anyfpu_core::{F80M, Float};
-use anyfpu_math::{Binary, Unary};
+use anyfpu_math::{Binary, Unary, cot};
 
 use crate::rounding::{CoreEnv, NEAREST};
 use crate::{Exceptions, Operand, Precision, Sane, nan};
@@ -179,10 +179,7 @@ impl Sane {
                 self.raise(Exceptions::DIVIDE_BY_ZERO);
                 return F80M::INFINITY.copy_sign(x);
             }
-            (Function::Tan, _) => {
-                let tangent = self.correctly_rounded(Unary::Tan, angle);
-                return self.div(F80M::ONE, tangent).neg();
-            }
+            (Function::Tan, _) => return cot(angle.neg(), &mut { NEAREST }),
             // The sign of a zero comes from the quadrant alone.
             (_, 0) if angle.is_zero() => F80M::ZERO,
             (_, 0) => self.correctly_rounded(Unary::Sin, angle),

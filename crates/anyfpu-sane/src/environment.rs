@@ -1,5 +1,7 @@
 //! The environment word: modes, flags and halts.
 
+use core::fmt::{self, Display, Formatter};
+
 use anyfpu_core::{Flags, Rounding};
 
 bitflags::bitflags! {
@@ -16,6 +18,25 @@ bitflags::bitflags! {
         const DIVIDE_BY_ZERO = 1 << 3;
         /// The result was rounded.
         const INEXACT = 1 << 4;
+    }
+}
+
+/// As `overflow inexact`.
+impl Display for Exceptions {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        const NAMES: [&str; 5] = [
+            "invalid",
+            "underflow",
+            "overflow",
+            "divide-by-zero",
+            "inexact",
+        ];
+        let mut separator = "";
+        for (_, name) in (Self::all().iter().zip(NAMES)).filter(|&(flag, _)| self.contains(flag)) {
+            write!(f, "{separator}{name}")?;
+            separator = " ";
+        }
+        Ok(())
     }
 }
 

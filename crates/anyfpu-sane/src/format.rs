@@ -1,5 +1,7 @@
 //! The six formats of an operand.
 
+use core::fmt::{self, Display, Formatter};
+
 use anyfpu_core::{F32, F64, F80M, Float};
 
 use crate::rounding::{CoreEnv, NEAREST};
@@ -242,6 +244,17 @@ impl Number {
         }
     }
 
+    /// FNEGX, FABSX and FCPYSGNX: the same bits, with the top one as given.
+    #[inline]
+    #[must_use]
+    pub const fn with_sign(self, negative: bool) -> Self {
+        let sign = 1 << (8 * self.format().size() - 1);
+        Self::from_bits(
+            self.format(),
+            self.to_bits() & !sign | if negative { sign } else { 0 },
+        )
+    }
+
     /// The core's conversion of `x` to `format`.
     #[inline(always)]
     pub(crate) fn convert(x: impl Float, format: Format, env: &mut CoreEnv) -> Self {
@@ -252,6 +265,28 @@ impl Number {
             Format::Integer => Self::Integer(x.to_int(env.rounding, env)),
             Format::Longint => Self::Longint(x.to_int(env.rounding, env)),
             Format::Comp => Self::Comp(Comp::from_float(x, env)),
+        }
+    }
+}
+
+/// The shortest decimal that reads back, or a NaN as SANE prints it: `NAN(004)`.
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match (nan::code(*self), self) {
+            (Some(code), _) => {
+                let sign = if self.widen().is_sign_negative() {
+                    "-"
+                } else {
+                    ""
+                };
+                write!(f, "{sign}NAN({code:03})")
+            }
+            (_, Self::Extended(x)) => x.fmt(f),
+            (_, Self::Double(x)) => x.fmt(f),
+            (_, Self::Single(x)) => x.fmt(f),
+            (_, Self::Integer(n)) => n.fmt(f),
+            (_, Self::Longint(n)) => n.fmt(f),
+            (_, Self::Comp(n)) => n.0.fmt(f),
         }
     }
 }

@@ -33,7 +33,7 @@ macro_rules! operations {
         }
 
         impl Op {
-            /// Every operation.
+            /// Every operation, in the order of `op as usize`.
             pub const ALL: &[Self] = &[$($(Self::$op,)*)*];
 
             #[inline(always)]
@@ -68,8 +68,8 @@ macro_rules! operations {
                 }
             }
 
-            /// The name of its macro in `SANEMacs.a`, with `?` for the format's letter.
-            const fn name(self) -> &'static str {
+            /// The name of its macro in `SANEMacs.a`, with `z` for the format's letter.
+            pub const fn name(self) -> &'static str {
                 match self {
                     $($(Self::$op => $name,)*)*
                 }
@@ -89,32 +89,32 @@ macro_rules! operations {
 const fn has_placeholder(name: &[u8]) -> bool {
     match name {
         [] => false,
-        [first, rest @ ..] => *first == b'?' || has_placeholder(rest),
+        [first, rest @ ..] => *first == b'z' || has_placeholder(rest),
     }
 }
 
 operations! {
     FP68K {
-        Add = 0x00, 2, "FADD?", "`DST = DST + SRC`.";
+        Add = 0x00, 2, "FADDz", "`DST = DST + SRC`.";
         SetEnv = 0x01, 1, "FSETENV", "The environment word becomes `DST`.";
-        Sub = 0x02, 2, "FSUB?", "`DST = DST - SRC`.";
+        Sub = 0x02, 2, "FSUBz", "`DST = DST - SRC`.";
         GetEnv = 0x03, 1, "FGETENV", "`DST` becomes the environment word.";
-        Mul = 0x04, 2, "FMUL?", "`DST = DST * SRC`.";
+        Mul = 0x04, 2, "FMULz", "`DST = DST * SRC`.";
         SetHaltVector = 0x05, 1, "FSETHV", "The halt vector becomes `DST`.";
-        Div = 0x06, 2, "FDIV?", "`DST = DST / SRC`.";
+        Div = 0x06, 2, "FDIVz", "`DST = DST / SRC`.";
         GetHaltVector = 0x07, 1, "FGETHV", "`DST` becomes the halt vector.";
-        Compare = 0x08, 2, "FCMP?", "Compares `DST` with `SRC`.";
-        FromDecimal = 0x09, 2, "FDEC2?", "`DST` becomes the value of the decimal record `SRC`.";
-        CompareSignalling = 0x0A, 2, "FCPX?", "Compares `DST` with `SRC`, and any NaN is invalid.";
-        ToDecimal = 0x0B, 3, "F?2DEC", "The decimal record `DST` becomes `SRC`, in the form `SRC2`.";
-        Remainder = 0x0C, 2, "FREM?", "`DST = DST rem SRC`, with the quotient in D0.W.";
+        Compare = 0x08, 2, "FCMPz", "Compares `DST` with `SRC`.";
+        FromDecimal = 0x09, 2, "FDEC2z", "`DST` becomes the value of the decimal record `SRC`.";
+        CompareSignalling = 0x0A, 2, "FCPXz", "Compares `DST` with `SRC`, and any NaN is invalid.";
+        ToDecimal = 0x0B, 3, "Fz2DEC", "The decimal record `DST` becomes `SRC`, in the form `SRC2`.";
+        Remainder = 0x0C, 2, "FREMz", "`DST = DST rem SRC`, with the quotient in D0.W.";
         Neg = 0x0D, 1, "FNEGX", "Flips the sign of `DST`.";
-        ToExtended = 0x0E, 2, "F?2X", "The extended `DST` becomes `SRC`.";
+        ToExtended = 0x0E, 2, "Fz2X", "The extended `DST` becomes `SRC`.";
         Abs = 0x0F, 1, "FABSX", "Clears the sign of `DST`.";
-        FromExtended = 0x10, 2, "FX2?", "`DST` becomes the extended `SRC`.";
+        FromExtended = 0x10, 2, "FX2z", "`DST` becomes the extended `SRC`.";
         CopySign = 0x11, 2, "FCPYSGNX", "`SRC` takes the sign of `DST`.";
         Sqrt = 0x12, 1, "FSQRTX", "The square root.";
-        Next = 0x13, 2, "FNEXT?", "`SRC` takes one step toward `DST`.";
+        Next = 0x13, 2, "FNEXTz", "`SRC` takes one step toward `DST`.";
         Rint = 0x14, 1, "FRINTX", "The integral value in the current direction.";
         SetException = 0x15, 1, "FSETXCP", "Raises the exception whose number is `DST`.";
         Trunc = 0x16, 1, "FTINTX", "The integral value toward zero.";
@@ -123,7 +123,7 @@ operations! {
         ProcExit = 0x19, 1, "FPROCEXIT", "Installs `DST`, and raises the flags that were set.";
         Logb = 0x1A, 1, "FLOGBX", "The exponent.";
         TestException = 0x1B, 1, "FTESTXCP", "The first byte of `DST` becomes the flag that it numbers.";
-        Class = 0x1C, 2, "FCLASS?", "The integer `DST` becomes the class of `SRC`, with its sign.";
+        Class = 0x1C, 2, "FCLASSz", "The integer `DST` becomes the class of `SRC`, with its sign.";
     }
     ELEMS68K {
         Ln = 0x0000, 1, "FLNX", "The natural logarithm.";
@@ -176,6 +176,12 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// Whether this A-line word is one of SANE's three traps.
+    #[inline(always)]
+    pub const fn is_trap(word: u16) -> bool {
+        matches!(word, FP68K | ELEMS68K | DECSTR68K)
+    }
+
     /// What `trap` does with this opword on top of the stack, if that means anything.
     #[inline(always)]
     pub const fn decode(trap: u16, opword: u16) -> Option<Self> {
@@ -232,7 +238,7 @@ impl Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let letter = char::from(b"XDS ILC"[self.format as usize]);
         for character in self.op.name().chars() {
-            f.write_char(if character == '?' { letter } else { character })?;
+            f.write_char(if character == 'z' { letter } else { character })?;
         }
         if self.is_96_bit {
             f.write_str(" (96-bit)")?;

@@ -65,9 +65,11 @@ mod host;
 mod instruction;
 pub mod nan;
 mod rounding;
+mod save;
 mod trap;
 mod unit;
 
+pub use anyfpu_core::save::RestoreError;
 pub use arithmetic::Remainder;
 pub use comp::Comp;
 pub use decimal::{DecForm, DecStr, Decimal, Scan, num_to_string, string_to_num};
@@ -76,5 +78,5 @@ pub use environment::{Direction, Environment, Exceptions, Precision};
 pub use format::{Class, Format, Number, Operand, Real, x80_to_x96, x96_to_x80};
 pub use host::{Host, Outcome};
 pub use instruction::{DECSTR68K, ELEMS68K, FP68K, Instruction, Op};
-pub use trap::FP_STATE;
+pub use trap::{Datum, FP_STATE, Report};
 pub use unit::Sane;

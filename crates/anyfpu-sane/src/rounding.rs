@@ -3,7 +3,7 @@
 use anyfpu_core::rules::{InvalidInteger, Tininess, Underflow};
 use anyfpu_core::{Env, Flags, Float, Portable, Rounding, RuleSet, Rules, Unrounded};
 
-use crate::{Environment, Precision, Sane};
+use crate::{Direction, Environment, Precision, Sane};
 
 /// What the core decides for SANE. NaNs are dealt with before it sees them.
 #[derive(Clone, Copy)]
@@ -61,13 +61,23 @@ impl Sane {
     #[inline(always)]
     pub(crate) fn has_default_modes(&self) -> bool {
         self.environment.0 & (Environment::DIRECTION | Environment::PRECISION) == 0
+            && self.redirected == Rounding::NearestEven
+    }
+
+    /// The mode that the current direction stands for.
+    #[inline(always)]
+    pub(crate) fn rounding(&self) -> Rounding {
+        match self.environment.direction() {
+            Direction::ToNearest => self.redirected,
+            direction => direction.into(),
+        }
     }
 
     /// The core's environment for the current direction and this precision.
     #[inline(always)]
     pub(crate) fn core_env(&self, precision: Precision) -> CoreEnv {
         Env {
-            rounding: self.environment.direction().into(),
+            rounding: self.rounding(),
             precision: precision.into(),
             ..NEAREST
         }

@@ -1,5 +1,7 @@
 //! SANE's state, and the calls that only touch it.
 
+use anyfpu_core::Rounding;
+
 use crate::{Environment, Exceptions};
 
 /// All of SANE's state: the environment word and the halt vector.
@@ -13,6 +15,8 @@ pub struct Sane {
     /// What typed calls have raised while its halt was enabled.
     pub(crate) halted: Exceptions,
     pub(crate) halt_vector: u32,
+    /// What stands in for [`Direction::ToNearest`](crate::Direction::ToNearest).
+    pub(crate) redirected: Rounding,
 }
 
 impl Sane {
@@ -23,6 +27,7 @@ impl Sane {
             environment: Environment(0),
             halted: Exceptions::empty(),
             halt_vector: 0,
+            redirected: Rounding::NearestEven,
         }
     }
 
@@ -48,6 +53,19 @@ impl Sane {
     #[inline]
     pub const fn set_halt_vector(&mut self, address: u32) {
         self.halt_vector = address;
+    }
+
+    /// The mode that is used while the environment says to nearest.
+    #[inline]
+    pub const fn redirected_rounding(&self) -> Rounding {
+        self.redirected
+    }
+
+    /// Rounds in `mode` while the environment says to nearest, and hides that from the guest. No
+    /// Macintosh can do this. The functions of Elems68K ignore it, as they do the direction.
+    #[inline]
+    pub const fn redirect_rounding(&mut self, mode: Rounding) {
+        self.redirected = mode;
     }
 
     /// FSETXCP: sets these flags, and halts if one is enabled.

@@ -1,27 +1,22 @@
 //! Save states. `docs/fpa.md` gives the layout. Numbers are little-endian on every host.
 
-use core::fmt::{self, Display, Formatter};
-
-use anyfpu_core::{Accel, F32, F64, F80, F80M, Path, Rounding};
+pub use anyfpu_core::save::RestoreError;
+use anyfpu_core::save::{Header, ROUNDINGS, check_unchanged, code, named};
+use anyfpu_core::{Accel, F32, F64, F80, F80M, Path};
 
 use super::{Exception, Fpa, Model, Reg, Trap, Value};
 
-const MAGIC: [u8; 4] = *b"aFPA";
-const VERSION: u8 = 1;
+const HEADER: Header = Header {
+    magic: *b"aFPA",
+    version: 1,
+    len: Fpa::SAVE_LEN,
+};
 const HEADER_LEN: usize = 16;
 /// A format code, then 80 bits.
 const VALUE_LEN: usize = 11;
 
 // A thing's place in its list is its stored code, so these lists may only grow at the end.
 const MODELS: [Model; 2] = [Model::Fpa11, Model::Nwfpe];
-const ROUNDINGS: [Rounding; 6] = [
-    Rounding::NearestEven,
-    Rounding::TowardPositive,
-    Rounding::TowardNegative,
-    Rounding::TowardZero,
-    Rounding::NearestAway,
-    Rounding::Odd,
-];
 const TRAPS: [Option<Exception>; 6] = [
     None,
     Some(Exception::Invalid),
@@ -30,43 +25,6 @@ const TRAPS: [Option<Exception>; 6] = [
     Some(Exception::Underflow),
     Some(Exception::Inexact),
 ];
-
-/// Why bytes are not a save state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RestoreError {
-    /// They do not start as one does.
-    NotASaveState,
-    /// They are in this version of the format, which this release does not know.
-    UnknownVersion(u8),
-    /// There are this many of them, which is too few or too many.
-    WrongLength(usize),
-    /// The byte at this offset has a value that no FPU saves.
-    Damaged(usize),
-}
-
-impl Display for RestoreError {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotASaveState => f.write_str("not an FPA save state"),
-            Self::UnknownVersion(version) => {
-                write!(
-                    f,
-                    "the FPA save state has version {version}, and this release reads version {VERSION}"
-                )
-            }
-            Self::WrongLength(length) => {
-                write!(
-                    f,
-                    "the FPA save state has {length} bytes, and should have {}",
-                    Fpa::SAVE_LEN
-                )
-            }
-            Self::Damaged(offset) => write!(f, "the FPA save state is damaged at byte {offset}"),
-        }
-    }
-}
-
-impl core::error::Error for RestoreError {}
 
 impl Fpa {
     /// The length of a save state: a header, eight registers and a trap's result.
@@ -83,13 +41,13 @@ impl<A: Accel> Fpa<A> {
     pub fn save(&self) -> [u8; Fpa::SAVE_LEN] {
         let mut bytes = [0; Fpa::SAVE_LEN];
         let codes = [
-            VERSION,
+            HEADER.version,
             code(&MODELS, self.model),
             code(&ROUNDINGS, self.redirected_rounding()),
             code(&TRAPS, self.trap.map(|trap| trap.exception)),
         ];
         let header = [
-            MAGIC,
+            HEADER.magic,
             codes,
             self.status().to_le_bytes(),
             self.control().to_le_bytes(),
@@ -111,18 +69,7 @@ impl<A: Accel> Fpa<A> {
 
     /// As [`restore`](Fpa::restore), on a chosen path.
     pub fn restore_with_accel(bytes: &[u8], accel: A) -> Result<Self, RestoreError> {
-        match bytes
-            .strip_prefix(&MAGIC)
-            .ok_or(RestoreError::NotASaveState)?
-        {
-            [version, ..] if *version != VERSION => {
-                return Err(RestoreError::UnknownVersion(*version));
-            }
-            _ if bytes.len() != Fpa::SAVE_LEN => {
-                return Err(RestoreError::WrongLength(bytes.len()));
-            }
-            _ => {}
-        }
+        HEADER.check(bytes)?;
         let (header, values) = bytes.split_at(HEADER_LEN);
         let (header, values) = (header.as_chunks::<4>().0, values.as_chunks().0);
         let [_, model, rounding, trap] = header[1];
@@ -139,25 +86,8 @@ impl<A: Accel> Fpa<A> {
             value => Some(value.held_by(fpu.model)),
         };
         fpu.trap = named(&TRAPS, trap).map(|exception| Trap { exception, result });
-        // Whatever was out of range or out of place has been changed on the way in.
-        match fpu
-            .save()
-            .iter()
-            .zip(bytes)
-            .position(|(saved, given)| saved != given)
-        {
-            Some(offset) => Err(RestoreError::Damaged(offset)),
-            None => Ok(fpu),
-        }
+        check_unchanged(&fpu.save(), bytes).map(|()| fpu)
     }
-}
-
-fn code<T: PartialEq>(list: &[T], item: T) -> u8 {
-    list.iter().take_while(|&other| *other != item).count() as u8
-}
-
-fn named<T: Copy>(list: &[T], code: u8) -> T {
-    list[usize::from(code) % list.len()]
 }
 
 fn encode(value: Value) -> [u8; VALUE_LEN] {
@@ -187,53 +117,9 @@ fn decode([format, bytes @ ..]: [u8; VALUE_LEN]) -> Value {
     }
 }
 
-/// With serde, an FPU is the bytes of its save state, and is checked in the same way.
 #[cfg(feature = "serde")]
-mod with_serde {
-    use serde::de::{self, SeqAccess, Visitor};
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::{Accel, Formatter, Fpa, RestoreError, fmt};
-
-    impl<A: Accel> Serialize for Fpa<A> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.serialize_bytes(&self.save())
-        }
-    }
-
-    impl<'de, A: Accel + Default> Deserialize<'de> for Fpa<A> {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            deserializer.deserialize_bytes(SaveState(A::default()))
-        }
-    }
-
-    struct SaveState<A>(A);
-
-    impl<'de, A: Accel> Visitor<'de> for SaveState<A> {
-        type Value = Fpa<A>;
-
-        fn expecting(&self, f: &mut Formatter<'_>) -> fmt::Result {
-            f.write_str("the bytes of an FPA save state")
-        }
-
-        fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Fpa<A>, E> {
-            Fpa::restore_with_accel(bytes, self.0).map_err(E::custom)
-        }
-
-        fn visit_seq<S: SeqAccess<'de>>(self, mut sequence: S) -> Result<Fpa<A>, S::Error> {
-            // The spare byte takes all the excess of a state that is too long.
-            let mut bytes = [0; Fpa::SAVE_LEN + 1];
-            let mut length = 0;
-            while let Some(byte) = sequence.next_element()? {
-                bytes[length.min(Fpa::SAVE_LEN)] = byte;
-                length += 1;
-            }
-            Fpa::restore_with_accel(&bytes[..length.min(bytes.len())], self.0).map_err(|error| {
-                de::Error::custom(match error {
-                    RestoreError::WrongLength(_) => RestoreError::WrongLength(length),
-                    other => other,
-                })
-            })
-        }
-    }
-}
+anyfpu_core::serde_as_save_state!(
+    [A: Accel + Default] Fpa<A>,
+    Fpa::SAVE_LEN,
+    |bytes| Fpa::restore_with_accel(bytes, A::default())
+);

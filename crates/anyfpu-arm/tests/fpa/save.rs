@@ -129,5 +129,5 @@ fn serde_carries_the_same_bytes() {
     let error = serde_json::from_str::<Fpa>(&too_long).unwrap_err();
     assert!(error.to_string().contains("has 230 bytes"), "{error}");
     let error = serde_json::from_str::<Fpa>("[1, 2, 3]").unwrap_err();
-    assert!(error.to_string().starts_with("not an FPA save state"));
+    assert!(error.to_string().starts_with("not a save state"));
 }

@@ -10,15 +10,37 @@ use anyfpu::math::{Binary, Unary};
 use anyfpu::{F32, F64, F80, F80M, Flags, Float, Rounding};
 use anyfpu_convert::Format;
 
-use super::fpu::{Answer, Fpu, Job, Reply, Value};
+use super::fpu::{Answer, Engine, Fpu, Job, NO_FORMAT, NO_INSTRUCTION, NO_ROUNDING, Reply, Value};
 use super::operation::{Integer, Operation};
 
-const NO_INSTRUCTION: &str = "no such instruction";
+pub const FPA11: Fpu = Fpu {
+    name: "fpa11",
+    about: "ARM's FPA11 with its support code",
+    extended: Format::F80M,
+    engine: &Model::Fpa11,
+};
 
-pub fn run(model: Model, row: &Fpu, job: &Job) -> Reply {
+pub const NWFPE: Fpu = Fpu {
+    name: "nwfpe",
+    about: "Linux's emulator of the FPA, quirks included",
+    extended: Format::F80,
+    engine: &Model::Nwfpe,
+};
+
+impl Engine for Model {
+    fn run(&self, fpu: &Fpu, job: &Job) -> Reply {
+        run(*self, fpu, job)
+    }
+
+    fn can_flush(&self) -> bool {
+        *self == Self::Fpa11
+    }
+}
+
+fn run(model: Model, row: &Fpu, job: &Job) -> Reply {
     let op = instruction(job.operation).ok_or(NO_INSTRUCTION)?;
     if matches!(job.rounding, Rounding::NearestAway | Rounding::Odd) {
-        return Err("no such rounding mode");
+        return Err(NO_ROUNDING);
     }
     let mut fpu = Fpa::new(model);
     fpu.set_status(fpu.status() | if job.flush { fpsr::ND } else { 0 });
@@ -104,7 +126,7 @@ const fn precision(format: Format) -> Result<Precision, &'static str> {
         Format::F32 => Ok(Precision::Single),
         Format::F64 => Ok(Precision::Double),
         Format::F80 | Format::F80M => Ok(Precision::Extended),
-        _ => Err("no such format"),
+        _ => Err(NO_FORMAT),
     }
 }
 

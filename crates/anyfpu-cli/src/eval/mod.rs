@@ -6,11 +6,12 @@ mod fpu;
 mod operand;
 mod operation;
 mod report;
+mod sane;
 mod show;
 
 use std::io::Write;
 
-use anyfpu::{Precision, Rounding};
+use anyfpu::Rounding;
 use anyfpu_convert::Format;
 use anyhow::{Context, bail};
 use clap::ValueEnum;
@@ -18,7 +19,7 @@ use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
 use crate::mode::Mode;
-use fpu::{Answer, FPUS, Fpu, Job};
+use fpu::{Answer, Control, FPUS, Fpu, Job};
 use operation::Operation;
 use report::Evaluation;
 
@@ -55,7 +56,7 @@ pub struct Arguments {
     /// How to round the result
     #[arg(long, value_name = "MODE", default_value = "nearest")]
     rounding: Mode,
-    /// The x87's precision control
+    /// The precision control, on FPUs that have one
     #[arg(long, value_name = "BITS", default_value = "64")]
     precision: Control,
     /// Flush subnormal numbers to zero, on FPUs that can
@@ -102,16 +103,6 @@ impl Width {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Control {
-    #[value(name = "24")]
-    Single,
-    #[value(name = "53")]
-    Double,
-    #[value(name = "64")]
-    Extended,
-}
-
 pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     // A quoted expression is split as the shell would have split it.
     let words: Vec<_> = match &arguments.words[..] {
@@ -154,16 +145,24 @@ fn evaluate<'a>(
     operation: Option<Operation>,
     texts: &[&'a str],
 ) -> anyhow::Result<Evaluation<'a>> {
+    let quoted = |text: &str| format!("'{}'", text.escape_debug());
     let rounding = arguments.rounding.into();
     let reading = if operation.is_some() {
         Rounding::NearestEven
     } else {
         rounding
     };
+    let (texts, integer) = match (operation, texts) {
+        (Some(operation), [texts @ .., last]) if operation.takes_integer() => (
+            texts,
+            Some(operand::read_integer(last).with_context(|| quoted(last))?),
+        ),
+        _ => (texts, None),
+    };
     let operands = (texts.iter())
         .map(|text| {
-            operand::read(text, arguments.format.on(fpu), fpu.rules(), reading)
-                .with_context(|| format!("'{}'", text.escape_debug()))
+            operand::read(text, arguments.format.on(fpu), fpu.engine.rules(), reading)
+                .with_context(|| quoted(text))
         })
         .collect::<anyhow::Result<Vec<_>>>()?;
     let answer = match operation {
@@ -172,17 +171,15 @@ fn evaluate<'a>(
             operation,
             operands: operands.iter().map(|operand| operand.value).collect(),
             rounding,
-            precision: match arguments.precision {
-                Control::Single => Precision::SingleSignificand,
-                Control::Double => Precision::DoubleSignificand,
-                Control::Extended => Precision::Extended,
-            },
+            integer: integer.map_or(0, |(_, n)| n),
+            precision: arguments.precision,
             flush: arguments.flush,
         }),
     };
     Ok(Evaluation {
         fpu,
         operands,
+        integer,
         answer,
     })
 }

@@ -50,6 +50,14 @@ pub fn read<'a>(
     })
 }
 
+/// An integer operand, with its text.
+pub fn read_integer(text: &str) -> anyhow::Result<(&str, i32)> {
+    match text.replace('−', "-").parse() {
+        Ok(n) => Ok((text, n)),
+        Err(_) => bail!("expected an integer that fits in 32 bits"),
+    }
+}
+
 /// The bits that `text` spells out in full, if it does.
 fn encoding(text: &str, format: Format) -> Option<u128> {
     let bare = text.strip_prefix("0x").or(text.strip_prefix("0X"));

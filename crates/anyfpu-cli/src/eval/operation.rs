@@ -22,12 +22,15 @@ pub enum Operation {
     Max,
     Compare,
     Logb,
+    Scalb,
     NextUp,
     NextDown,
     ToFloat(Width),
     ToInteger(Integer),
     Unary(Unary),
     Binary(Binary),
+    SinCos,
+    Powi,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +57,7 @@ const NAMES: &[(&str, Operation)] = &[
     ("max", Operation::Max),
     ("compare", Operation::Compare),
     ("logb", Operation::Logb),
+    ("scalb", Operation::Scalb),
     ("nextup", Operation::NextUp),
     ("nextdown", Operation::NextDown),
     ("to-f16", Operation::ToFloat(Width::F16)),
@@ -66,6 +70,8 @@ const NAMES: &[(&str, Operation)] = &[
     ("to-u32", Operation::ToInteger(Integer::U32)),
     ("to-i64", Operation::ToInteger(Integer::I64)),
     ("to-u64", Operation::ToInteger(Integer::U64)),
+    ("sincos", Operation::SinCos),
+    ("powi", Operation::Powi),
 ];
 
 impl Operation {
@@ -108,20 +114,34 @@ impl Operation {
             Self::Fma => 3,
             Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Rem | Self::Fmod => 2,
             Self::Min | Self::Max | Self::Compare | Self::Binary(_) => 2,
+            Self::Scalb | Self::Powi => 2,
             _ => 1,
         }
+    }
+
+    /// Whether its last operand is an integer.
+    pub const fn takes_integer(self) -> bool {
+        matches!(self, Self::Scalb | Self::Powi)
+    }
+
+    /// Whether it is an elementary function.
+    pub const fn is_function(self) -> bool {
+        matches!(
+            self,
+            Self::Unary(_) | Self::Binary(_) | Self::SinCos | Self::Powi
+        )
     }
 
     /// The names, for `--help`.
     pub fn list() -> String {
         let mut text = String::from("Operations:");
-        for count in 1..=3 {
+        for operands in ["A", "A B", "A N", "A B C"] {
+            let shape = (operands.split(' ').count(), operands.ends_with('N'));
             let names: Vec<_> = Self::all()
-                .filter(|(_, operation)| operation.operands() == count)
+                .filter(|(_, operation)| (operation.operands(), operation.takes_integer()) == shape)
                 .map(|(name, _)| name)
                 .collect();
             let lines: Vec<_> = names.chunks(10).map(|line| line.join(" ")).collect();
-            let operands = &"A B C"[..2 * count - 1];
             text += &format!("\n  {operands:7}{}", lines.join("\n         "));
         }
         text

@@ -9,13 +9,15 @@ use serde::Serialize;
 use super::fpu::{Fpu, Reply, Value};
 use super::operand::Operand;
 use super::operation::Operation;
-use super::{Arguments, Width};
+use super::{Arguments, Width, sane};
 use crate::mode::Mode;
 
 /// One FPU's operands and answer.
 pub struct Evaluation<'a> {
     pub fpu: &'static Fpu,
     pub operands: Vec<Operand<'a>>,
+    /// The last operand, with its text, if it is an integer.
+    pub integer: Option<(&'a str, i32)>,
     pub answer: Reply,
 }
 
@@ -26,6 +28,9 @@ pub struct Report<'a> {
     rounding: Mode,
     /// Whether the FPUs that answered gave the same bits and IEEE flags.
     pub agree: bool,
+    /// For a function that MPW's `Elems881` option inlines, and if both SANE and the 68881 have
+    /// answered: which of `value`, `bits` and `flags` that option changes.
+    pub elems881: Option<Vec<&'static str>>,
     pub fpus: Vec<Row<'a>>,
 }
 
@@ -35,6 +40,9 @@ pub struct Row<'a> {
     pub operands: Vec<Input<'a>>,
     /// None if the FPU cannot do the operation. The notes then say why.
     pub result: Option<Datum>,
+    /// The second result of `sincos`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cosine: Option<Datum>,
     pub flags: Vec<&'static str>,
     /// Why an operation was invalid, where the FPU tells.
     pub causes: Vec<&'static str>,
@@ -108,30 +116,58 @@ impl<'a> Report<'a> {
         evaluations: &[Evaluation<'a>],
     ) -> Self {
         let mut fpus: Vec<_> = evaluations.iter().map(Row::new).collect();
-        mark(&mut fpus, "value", |_, result| {
-            result
-                .float
-                .as_ref()
-                .map_or(&result.value, |float| &float.hex)
-                .clone()
-        });
-        mark(&mut fpus, "bits", |_, result| result.bits.clone());
-        mark(&mut fpus, "flags", |row, _| row.ieee_flags);
+        for aspect in ASPECTS {
+            mark(&mut fpus, aspect);
+        }
         Self {
             operation: operation.map(Operation::name),
             format: arguments.format,
             rounding: arguments.rounding,
             agree: fpus.iter().all(|row| row.differs.is_empty()),
+            elems881: operation
+                .filter(|&operation| sane::is_inlined_by_elems881(operation))
+                .and_then(|_| differences(&fpus, "sane", "68881")),
             fpus,
         }
     }
 }
 
+/// A way in which answers can differ: its name, and what to compare.
+type Aspect = (&'static str, fn(&Row) -> Vec<String>);
+
+const ASPECTS: [Aspect; 3] = [
+    ("value", |row| {
+        let exact = |datum: &Datum| {
+            datum
+                .float
+                .as_ref()
+                .map_or(&datum.value, |float| &float.hex)
+                .clone()
+        };
+        row.results().map(exact).collect()
+    }),
+    ("bits", |row| {
+        row.results().flat_map(|datum| datum.bits.clone()).collect()
+    }),
+    ("flags", |row| vec![format!("{:?}", row.ieee_flags)]),
+];
+
+/// The aspects in which the answers of two FPUs differ, if both have one.
+fn differences(rows: &[Row], a: &str, b: &str) -> Option<Vec<&'static str>> {
+    let answered = |name| {
+        rows.iter()
+            .find(|row| row.fpu == name && row.result.is_some())
+    };
+    let (a, b) = (answered(a)?, answered(b)?);
+    let differing = ASPECTS.iter().filter(|(_, key)| key(a) != key(b));
+    Some(differing.map(|&(name, _)| name).collect())
+}
+
 /// Adds `name` to the rows whose `key` is not the commonest; of equally common ones, the first.
-fn mark<K: PartialEq>(rows: &mut [Row], name: &'static str, key: impl Fn(&Row, &Datum) -> K) {
+fn mark(rows: &mut [Row], (name, key): Aspect) {
     let keys: Vec<_> = rows
         .iter()
-        .map(|row| row.result.as_ref().map(|result| key(row, result)))
+        .map(|row| row.result.is_some().then(|| key(row)))
         .collect();
     let present = || keys.iter().flatten();
     let usual =
@@ -144,10 +180,16 @@ fn mark<K: PartialEq>(rows: &mut [Row], name: &'static str, key: impl Fn(&Row, &
 }
 
 impl<'a> Row<'a> {
+    /// The result, then any second one.
+    pub fn results(&self) -> impl Iterator<Item = &Datum> {
+        self.result.iter().chain(&self.cosine)
+    }
+
     fn new(
         Evaluation {
             fpu,
             operands,
+            integer,
             answer,
         }: &Evaluation<'a>,
     ) -> Self {
@@ -166,9 +208,22 @@ impl<'a> Row<'a> {
             rounded: operand.flags.contains(Flags::INEXACT),
             datum: Datum::new(operand.value.into()),
         };
+        let integer = integer.map(|(text, n)| Input {
+            text,
+            rounded: false,
+            datum: Datum::new(Value::Integer {
+                value: n.into(),
+                width: 32,
+            }),
+        });
         Self {
             fpu: fpu.name,
-            operands: operands.iter().map(input).collect(),
+            operands: operands.iter().map(input).chain(integer).collect(),
+            cosine: answer
+                .as_ref()
+                .ok()
+                .and_then(|answer| answer.cosine)
+                .map(|x| Datum::new(x.into())),
             result: answer.as_ref().ok().map(|answer| Datum::new(answer.value)),
             flags: names(&FLAGS),
             causes: names(&CAUSES),

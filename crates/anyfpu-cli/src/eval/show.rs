@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::report::{Fields, Report, Row};
+use super::report::{Datum, Fields, Report, Row};
 
 const DIFFERENT: Style = AnsiColor::Red.on_default().bold();
 /// The most digits of an exact value that are shown. The JSON report has them all.
@@ -33,8 +33,13 @@ fn one(row: &Row, shows_operands: bool) -> String {
             )
         }));
     }
-    if let Some(result) = &row.result {
-        lines.push(("value", result.value.clone()));
+    let labels: &[_] = if row.cosine.is_some() {
+        &["sine", "cosine"]
+    } else {
+        &["value"]
+    };
+    for (result, &label) in row.results().zip(labels) {
+        lines.push((label, result.value.clone()));
         if let Some(float) = &result.float {
             if float.exact != result.value {
                 lines.push(("exact", abridged(&float.exact)));
@@ -93,11 +98,13 @@ fn flags(row: &Row) -> String {
 fn all(report: &Report) -> String {
     const COLUMNS: [&str; 4] = ["fpu", "value", "bits", "flags"];
     let cells = |row: &Row| {
+        let joined =
+            |cell: fn(&Datum) -> &str| row.results().map(cell).collect::<Vec<_>>().join(", ");
         let cells = match &row.result {
-            Some(result) => [
+            Some(_) => [
                 row.fpu,
-                &result.value,
-                result.bits.as_deref().unwrap_or("-"),
+                &joined(|datum| &datum.value),
+                &joined(|datum| datum.bits.as_deref().unwrap_or("-")),
                 &flags(row),
             ]
             .map(String::from),
@@ -127,9 +134,17 @@ fn all(report: &Report) -> String {
         }
         let _ = writeln!(text, "{}", (line + notes).trim_end());
     }
-    text + if report.agree {
+    text += if report.agree {
         "No FPU differs.\n"
     } else {
         "* differs from the most common answer.\n"
+    };
+    match report.elems881.as_deref() {
+        None => text,
+        Some([]) => text + "Elems881 changes nothing here: sane and the 68881 agree.\n",
+        Some(aspects) => format!(
+            "{text}Elems881 gives the 68881's answer in place of sane's, and so changes: {}.\n",
+            aspects.join(", ")
+        ),
     }
 }

@@ -115,6 +115,11 @@ pub fn sin_cos(x: Finite) -> Option<[Estimate; 2]> {
     Some([angle.sin_after(0), angle.sin_after(1)].map(Estimate::new))
 }
 
+#[inline]
+pub fn cot(x: Finite) -> Option<Estimate> {
+    sin_cos(x).map(|[sin, cos]| Estimate::new(cos.value / sin.value))
+}
+
 #[inline(always)]
 pub fn binary(function: Binary, a: Finite, b: Finite) -> Option<Estimate> {
     match function {

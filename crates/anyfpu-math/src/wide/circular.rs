@@ -47,6 +47,12 @@ impl<const N: usize> Interval<N> {
         magnitude.negated_if(right_angles & 2 != 0)
     }
 
+    /// The cotangent of `x`.
+    pub(crate) fn cot(x: Finite) -> Self {
+        let (right_angles, rest) = Self::reduce(x);
+        rest.sin_after(right_angles.wrapping_add(1)) / rest.sin_after(right_angles)
+    }
+
     /// The angle of the point (`x`, `y`), which is not the origin.
     pub fn angle(y: Self, x: Self) -> Self {
         let (below, behind) = (y.low.negative, x.low.negative);

@@ -128,6 +128,11 @@ pub(crate) fn binary(function: Binary, a: Finite, b: Finite, precision: u32) -> 
     decide(Interval::binary(function, a, b), last, precision)
 }
 
+/// The cotangent, good for rounding to at most `precision` bits.
+pub(crate) fn cot(x: Finite, precision: u32) -> UnroundedParts {
+    decide(Interval::cot(x), || Interval::cot(x), precision)
+}
+
 /// `1 / x`, good for any format. One rounding makes an interval too narrow to hold a boundary.
 pub(crate) fn reciprocal(x: Finite) -> UnroundedParts {
     (Interval::<FIRST>::int(1) / x.into()).leading_bits(0).0

@@ -25,17 +25,20 @@ impl DecStr {
         &self.0[..=self.0[0].into()]
     }
 
+    /// The characters, or none if there are too many.
+    pub(crate) fn of(characters: &[u8]) -> Self {
+        let mut text = Self::EMPTY;
+        text.push(characters);
+        text
+    }
+
     /// Dec2Str of a record's fields. A guest's record can have more digits than a [`Decimal`].
     pub(crate) fn format(form: DecForm, negative: bool, exponent: i16, digits: &[u8]) -> Self {
         let mut text = Self::EMPTY;
-        if text
-            .push_record(form, negative, exponent.into(), digits)
-            .is_none()
-        {
-            text = Self::EMPTY;
-            text.push(b"?");
+        match text.push_record(form, negative, exponent.into(), digits) {
+            Some(()) => text,
+            None => Self::of(b"?"),
         }
-        text
     }
 
     /// Makes room for `count` more characters, if there is any.

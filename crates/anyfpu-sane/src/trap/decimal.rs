@@ -20,6 +20,13 @@ fn read_record<'a, H: Host>(
     Ok((sign != 0, i16::from_be_bytes(exponent), digits))
 }
 
+/// The record at `address`, without any digits that are past its end.
+pub fn read_decimal<H: Host>(host: &mut H, address: u32) -> Result<Decimal, H::Fault> {
+    let room = &mut [0; Decimal::MAX_DIGITS];
+    let (negative, exponent, digits) = read_record(host, address, room)?;
+    Ok(Decimal::of(negative, exponent, digits))
+}
+
 /// Writes a record in one access, up to its last digit.
 fn write_record<H: Host>(
     host: &mut H,
@@ -43,9 +50,7 @@ fn write_record<H: Host>(
 impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
     pub(super) fn read_decimal(mut self) -> Ending<H> {
         let [dst, src] = self.addresses()?;
-        let room = &mut [0; Decimal::MAX_DIGITS];
-        let (negative, exponent, digits) = read_record(self.host, src, room)?;
-        let decimal = Decimal::of(negative, exponent, digits);
+        let decimal = read_decimal(self.host, src)?;
         let result = self.sane.from_decimal(&decimal, self.instruction.format);
         self.store_number(dst, result)
     }

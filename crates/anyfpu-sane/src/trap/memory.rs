@@ -21,6 +21,11 @@ pub trait Memory: Host {
     }
 
     #[inline(always)]
+    fn long(&mut self, address: u32) -> Result<u32, Self::Fault> {
+        self.bytes(address).map(u32::from_be_bytes)
+    }
+
+    #[inline(always)]
     fn extended(&mut self, address: u32, is_96_bit: bool) -> Result<F80M, Self::Fault> {
         Ok(if is_96_bit {
             F80M::from_be_bytes(x96_to_x80(&self.bytes(address)?))
@@ -38,7 +43,7 @@ pub trait Memory: Host {
     ) -> Result<Number, Self::Fault> {
         let bits = match format.size() {
             2 => self.word(address)?.into(),
-            4 => u32::from_be_bytes(self.bytes(address)?).into(),
+            4 => self.long(address)?.into(),
             8 => u64::from_be_bytes(self.bytes(address)?).into(),
             _ => self.extended(address, is_96_bit)?.to_bits(),
         };

@@ -7,6 +7,7 @@ mod decimal;
 mod halt;
 mod memory;
 mod numeric;
+mod trace;
 
 use core::hint::cold_path;
 
@@ -14,6 +15,7 @@ use crate::{
     DECSTR68K, ELEMS68K, Environment, Exceptions, FP68K, Host, Instruction, Outcome, Sane,
 };
 use memory::Memory;
+pub use trace::{Datum, Report};
 
 /// Where a Macintosh keeps the environment word. The halt vector follows it.
 pub const FP_STATE: u32 = 0x0A4A;
@@ -56,7 +58,7 @@ impl Sane {
 
     #[inline(always)]
     fn run<H: Host, const LOW_MEMORY: bool>(&mut self, trap: u16, host: &mut H) -> Ending<H> {
-        if !matches!(trap, FP68K | ELEMS68K | DECSTR68K) {
+        if !Instruction::is_trap(trap) {
             return Ok(Outcome::Undefined);
         }
         let stack = host.register(SP);

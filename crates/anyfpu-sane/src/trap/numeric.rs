@@ -10,6 +10,24 @@ use crate::{Environment, Exceptions, Function, Host, Number, Op, Operand, Sane};
 
 const SIGN: u8 = 0x80;
 
+pub const RELATIONS: [Option<Ordering>; 4] = [
+    Some(Ordering::Greater),
+    Some(Ordering::Less),
+    Some(Ordering::Equal),
+    None,
+];
+
+/// What a comparison leaves in X, N, Z, V and C.
+#[inline(always)]
+pub const fn condition_codes(order: Option<Ordering>) -> u8 {
+    match order {
+        Some(Ordering::Greater) => 0b00000,
+        Some(Ordering::Less) => 0b11001,
+        Some(Ordering::Equal) => 0b00100,
+        None => 0b00010,
+    }
+}
+
 impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
     #[inline(always)]
     pub(super) fn run(self) -> Ending<H> {
@@ -147,14 +165,8 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
 
     #[inline(always)]
     fn compare(mut self, op: impl FnOnce(&mut Sane, F80M, F80M) -> Option<Ordering>) -> Ending<H> {
-        // X, N, Z, V and C are bits 4 to 0.
         let (_, a, b) = self.both()?;
-        let ccr = Some(match op(&mut self.sane, a, b) {
-            Some(Ordering::Greater) => 0b00000,
-            Some(Ordering::Less) => 0b11001,
-            Some(Ordering::Equal) => 0b00100,
-            None => 0b00010,
-        });
+        let ccr = Some(condition_codes(op(&mut self.sane, a, b)));
         self.finish(Returns { ccr, d0: None }, |_| Ok(()))
     }
 
@@ -220,11 +232,8 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
 
     fn next(mut self) -> Ending<H> {
         let [dst, src] = self.addresses()?;
-        let result: Number = match (self.operand(src)?, self.operand(dst)?) {
-            (Number::Single(x), Number::Single(toward)) => self.sane.next_after(x, toward).into(),
-            (Number::Double(x), Number::Double(toward)) => self.sane.next_after(x, toward).into(),
-            (x, toward) => self.sane.next_after(x.widen(), toward.widen()).into(),
-        };
+        let (x, toward) = (self.operand(src)?, self.operand(dst)?);
+        let result = self.sane.next_number(x, toward);
         self.store_number(src, result)
     }
 
