@@ -73,16 +73,24 @@ fn be8_programs_have_little_endian_code_and_big_endian_data() {
 
 #[test]
 fn what_the_cpu_lacks_is_named() {
-    for (word, message) in [
-        (UNDEFINED, "undefined in ARMv5TE"),
-        (0xe191_0f9f, "undefined in ARMv5TE"), // ldrex r0, [r1]
-        (0xe6bf_0f31, "undefined in ARMv5TE"), // rev r0, r1
-        (0xe300_0001, "undefined in ARMv5TE"), // movw r0, #1
-        (0xe1b0_f00e, "undefined in ARMv5TE"), // movs pc, lr
-        (0xee30_0b00, "needs a VFP"),          // vadd.f64 d0, d0, d0
-        (0xee1d_0f70, "coprocessor 15"),       // mrc p15, 0, r0, c13, c0, 3
-        (0xfa00_0000, "Thumb"),                // blx .+8
-    ] {
-        run(Program::default().emit(&[word]).exit(0), &[]).assert_ended(132, &["SIGILL", message]);
+    #[rustfmt::skip]
+    let cases: &[(&[&str], u32, &[&str])] = &[
+        (&[], UNDEFINED, &["is undefined", "udf #0"]),
+        (&[], 0xe191_0f9f, &["needs ARMv6, which arm926ej-s lacks", "ldrex r0, [r1]"]),
+        (&[], 0xe1b0_f00e, &["needs a privileged mode", "movs pc, lr"]),
+        (&[], 0xee30_0b00, &["needs a VFP", "--fpu vfpv2", "vadd.f64 d0, d0, d0"]),
+        (&["--cpu", "arm1176jzf-s"], 0xe300_0001, &["needs ARMv6T2", "movw r0, #1"]),
+        (&["--cpu", "cortex-a9"], 0xe710_f211, &["needs hardware divide", "sdiv r0, r1, r2"]),
+        (&["--cpu", "strongarm"], 0xe12f_ff1e, &["needs ARMv4T", "bx lr"]),
+        (&["--cpu", "cortex-m3"], 0xe1a0_0001, &["needs ARM state, which cortex-m3 lacks"]),
+        (&["--cpu", "cortex-a8"], 0xf421_078f, &["needs NEON", "vld1"]),
+        (&["--cpu", "cortex-a8"], 0xee11_0f10, &["coprocessor 15", "mrc 15, 0, r0, cr1"]),
+        (&["--cpu", "cortex-a8"], 0xeea0_0b00, &["needs VFPv4", "FPU is vfpv3", "vfma.f64"]),
+        (&["--fpu", "vfpv3-d16"], 0xee70_0b00, &["needs D16-D31", "vadd.f64 d16, d0, d0"]),
+        (&["--fpu", "fpv4-sp-d16"], 0xee30_0b00, &["needs double precision"]),
+        (&["--fpu", "vfpv3"], 0xee00_0100, &["needs an FPA", "adfs"]),
+    ];
+    for &(options, word, message) in cases {
+        run(Program::default().emit(&[word]).exit(0), options).assert_ended(132, message);
     }
 }

@@ -68,7 +68,6 @@ fn each_kind_of_wrong_file_is_named() {
         (patched(16, &[1]), "an object file"),
         (patched(18, &[62]), "for x86-64"),
         (patched(18, &[183]), "for 64-bit ARM"),
-        (patched(24, &[1]), "Thumb"),
         (patched(36, &[8]), "26-bit"),
         (patched(60, &[0; 4]), "address outside"),
         (patched(84, &[3]), "dynamically linked, and its loader"),
@@ -93,7 +92,7 @@ fn a_usage_error_is_not_taken_for_the_guests_status() {
     let sandbox = Sandbox::new(&small_program());
     sandbox
         .run(&["--fpu", "x87", "guest"])
-        .assert_ended(125, &["fpa11, nwfpe, none"]);
+        .assert_ended(125, &["fpa11, nwfpe, vfpv2"]);
     sandbox
         .run(&["--tarce", "guest"])
         .assert_ended(125, &["--trace"]);

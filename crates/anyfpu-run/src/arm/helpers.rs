@@ -1,6 +1,7 @@
 //! The page of code that Linux provides at the top of every ARM process. The entry points and
 //! their contracts are those of the kernel's `Documentation/arm/kernel_user_helpers.rst`.
 
+use anyfpu_arm_isa::Features;
 use object::Endian;
 
 use super::interpreter::Machine;
@@ -14,6 +15,7 @@ const THREAD_POINTER: u32 = PAGE + 0xff0;
 const VERSION: u32 = PAGE + 0xffc;
 
 const BX_LR: u32 = 0xe12f_ff1e;
+const MOV_PC_LR: u32 = 0xe1a0_f00e;
 
 // With one thread, these are atomic as long as no signal is delivered inside them.
 #[rustfmt::skip]
@@ -59,6 +61,15 @@ fn poke_data(machine: &mut Machine, address: u32, word: u32) {
 }
 
 pub fn install(machine: &mut Machine) {
+    // ARMv4 has no BX.
+    let has_bx = machine.model.has(Features::V4T);
+    let adapt = |word| {
+        if word == BX_LR && !has_bx {
+            MOV_PC_LR
+        } else {
+            word
+        }
+    };
     machine.memory.map(
         pages_of(PAGE, PAGE_SIZE),
         Protection::new(true, false, true),
@@ -66,7 +77,7 @@ pub fn install(machine: &mut Machine) {
     for (address, words) in CODE {
         let bytes: Vec<u8> = words
             .iter()
-            .flat_map(|&word| machine.code_endian.write_u32(word))
+            .flat_map(|&word| machine.code_endian.write_u32(adapt(word)))
             .collect();
         machine
             .memory
@@ -78,14 +89,8 @@ pub fn install(machine: &mut Machine) {
 }
 
 pub fn set_thread_pointer(machine: &mut Machine, pointer: u32) {
+    machine.cpu.thread_registers[1] = pointer;
     poke_data(machine, THREAD_POINTER, pointer);
-}
-
-pub fn thread_pointer(machine: &Machine) -> u32 {
-    machine
-        .memory
-        .endian
-        .read_u32(machine.memory.peek(THREAD_POINTER, 4).as_chunks().0[0])
 }
 
 /// Whether a signal now would break an atomic operation.

@@ -1,14 +1,16 @@
-//! ARMv5TE in ARM state, and the ARM side of Linux.
+//! The 32-bit ARMs, in ARM and Thumb state, and the ARM side of Linux.
 
+mod attributes;
+mod coprocessors;
 mod cpu;
-mod decode;
-mod disassemble;
 mod frame;
+mod hardware;
 mod helpers;
-mod instruction;
 mod interpreter;
 mod process;
+mod special;
 mod syscalls;
 mod traps;
 
-pub use process::{FPUS, Process};
+pub use hardware::FPUS;
+pub use process::Process;

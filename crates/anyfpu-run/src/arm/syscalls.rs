@@ -1,9 +1,11 @@
 //! ARM's two system-call conventions, and its numbers for the calls.
 
+use std::io;
+
+use anyfpu_arm_isa::{Instruction, Reg};
 use rustix::io::Errno;
 
 use super::helpers;
-use super::instruction::Reg;
 use super::process::Process;
 use crate::linux::{Abi, Call, Reply, Syscall, Width};
 
@@ -19,7 +21,6 @@ const EABI: Abi = Abi {
     ..OLD_ABI
 };
 
-const SEMIHOSTING: u32 = 0x12_3456;
 const INDIRECT: u32 = 113;
 const SIGRETURN: u32 = 119;
 const RT_SIGRETURN: u32 = 173;
@@ -50,47 +51,31 @@ fn call(number: u32) -> Option<Call> {
 }
 
 impl Process<'_> {
-    /// Runs the system call at r15, whose instruction holds `immediate`. Returns the exit status
-    /// if the guest exits.
-    pub(super) fn system_call(&mut self, immediate: u32) -> Option<u8> {
-        let cpu = &mut self.machine.cpu;
-        let (address, regs) = (cpu[Reg::Pc], cpu.regs);
-        cpu[Reg::Pc] = address.wrapping_add(4);
-        let (abi, number, first) = match (immediate, immediate ^ OLD_ABI_BASE) {
-            (0, _) => (EABI, regs[7], 0),
-            (_, INDIRECT) => (OLD_ABI, regs[0] & !OLD_ABI_BASE, 1),
-            (_, number) => (OLD_ABI, number, 0),
+    /// Runs the system call whose instruction holds `immediate`. Returns the exit status if the
+    /// guest exits.
+    pub(super) fn system_call(
+        &mut self,
+        instruction: &Instruction,
+        immediate: u32,
+    ) -> io::Result<Option<u8>> {
+        self.watcher.flush()?;
+        let regs = self.machine.cpu.regs;
+        let (abi, number, first) = match immediate ^ OLD_ABI_BASE {
+            _ if immediate == 0 || instruction.is_thumb() => (EABI, regs[7], 0),
+            INDIRECT => (OLD_ABI, regs[0] & !OLD_ABI_BASE, 1),
+            number => (OLD_ABI, number, 0),
         };
         let arguments = std::array::from_fn(|index| regs[first + index]);
         let reply = match (number, call(number)) {
-            (_, Some(call)) => {
-                let (kernel, memory) = (&mut self.kernel, &mut self.machine.memory);
-                Syscall {
-                    kernel,
-                    memory,
-                    abi,
-                    stack_pointer: cpu[Reg::Sp],
-                }
-                .run(call, arguments)
-            }
-            _ if immediate == SEMIHOSTING => {
-                let (kernel, memory) = (&mut self.kernel, &mut self.machine.memory);
-                Syscall {
-                    kernel,
-                    memory,
-                    abi,
-                    stack_pointer: cpu[Reg::Sp],
-                }
-                .semihost(regs[0], regs[1])
-            }
+            (_, Some(call)) => self.start_call(abi).run(call, arguments),
             (SIGRETURN | RT_SIGRETURN, _) => {
+                self.machine.skip(instruction);
                 self.return_from_handler(number == RT_SIGRETURN);
-                return None;
+                return Ok(None);
             }
             (BREAKPOINT, _) => {
-                cpu[Reg::Pc] = address;
                 self.breakpoint();
-                return None;
+                return Ok(None);
             }
             // Stores to code are seen without it.
             (CACHEFLUSH, _) => Reply::Return(0),
@@ -98,17 +83,41 @@ impl Process<'_> {
                 helpers::set_thread_pointer(&mut self.machine, arguments[0]);
                 Reply::Return(0)
             }
-            (GET_TLS, _) => Reply::Return(helpers::thread_pointer(&self.machine)),
+            (GET_TLS, _) => Reply::Return(self.machine.cpu.thread_registers[1]),
             // The program goes on after the call if a handler returns.
             (FIRST_FOREIGN.., _) => {
-                self.foreign_system_call(address);
-                return None;
+                self.foreign_system_call(self.machine.cpu.address());
+                Reply::Return(regs[0])
             }
             _ => Reply::error(Errno::NOSYS),
         };
+        Ok(self.finish_call(instruction, reply))
+    }
+
+    /// Answers a call to the debugger. Returns the exit status if the guest exits.
+    pub(super) fn semihost(&mut self, instruction: &Instruction) -> io::Result<Option<u8>> {
+        self.watcher.flush()?;
+        let [operation, parameter, ..] = self.machine.cpu.regs;
+        let reply = self.start_call(EABI).semihost(operation, parameter);
+        Ok(self.finish_call(instruction, reply))
+    }
+
+    fn start_call(&mut self, abi: Abi) -> Syscall<'_> {
+        Syscall {
+            kernel: &mut self.kernel,
+            memory: &mut self.machine.memory,
+            abi,
+            stack_pointer: self.machine.cpu[Reg::Sp],
+        }
+    }
+
+    fn finish_call(&mut self, instruction: &Instruction, reply: Reply) -> Option<u8> {
         match reply {
-            Reply::Return(value) => self.machine.cpu[Reg::R0] = value,
-            Reply::Restart => self.machine.cpu[Reg::Pc] = address,
+            Reply::Return(value) => {
+                self.machine.cpu[Reg::R0] = value;
+                self.machine.skip(instruction);
+            }
+            Reply::Restart => {}
             Reply::Exit(status) => return Some(status),
         }
         None

@@ -9,6 +9,7 @@ use crate::memory::{Access, Fault};
 
 const ILL_ILLOPC: i32 = 1;
 const TRAP_BRKPT: i32 = 1;
+const BUS_ADRALN: i32 = 1;
 const SEGV_MAPERR: i32 = 1;
 const SEGV_ACCERR: i32 = 2;
 
@@ -19,6 +20,11 @@ impl Signal {
 
     pub fn breakpoint(address: u32) -> Self {
         Self::new(signal::SIGTRAP, TRAP_BRKPT, "it reached a breakpoint").at(address)
+    }
+
+    /// An access to `address`, which is not aligned.
+    pub fn unaligned(address: u32, cause: String) -> Self {
+        Self::new(signal::SIGBUS, BUS_ADRALN, cause).at(address)
     }
 
     /// The trap of a floating-point exception, with `FPE_FLTINV` or one of the others.

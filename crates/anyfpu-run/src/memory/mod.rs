@@ -99,12 +99,11 @@ fn bytes_of(pages: &Pages) -> Range<usize> {
 pub struct Memory {
     space: Reservation,
     pub endian: Endianness,
-    /// Every `HAS_CODE` page.
-    code_pages: Vec<usize>,
     /// The decoded words that were lent out for writing, by address, as they were before. A
     /// trampoline is written again at every call, with the same instructions.
     overwritten: Vec<(u32, [u8; 4])>,
-    code_changed: bool,
+    /// Bytes among which decoded words have changed. Each range lies in one page.
+    changed_code: Vec<Range<usize>>,
 }
 
 impl Memory {
@@ -112,9 +111,8 @@ impl Memory {
         Ok(Self {
             space: Reservation::new()?,
             endian,
-            code_pages: Vec::new(),
             overwritten: Vec::new(),
-            code_changed: false,
+            changed_code: Vec::new(),
         })
     }
 
@@ -212,7 +210,14 @@ impl Memory {
         if self.overwritten.len() < MAX_OVERWRITTEN {
             self.overwritten.push((address, self.word_at(address)));
         } else {
-            self.code_changed = true;
+            self.note_changed_page(page_of(address));
+        }
+    }
+
+    fn note_changed_page(&mut self, page: usize) {
+        let bytes = bytes_of(&(page..page + 1));
+        if self.changed_code.last() != Some(&bytes) {
+            self.changed_code.push(bytes);
         }
     }
 
@@ -251,10 +256,7 @@ impl Memory {
     /// Asks that [`code_changed`](Self::code_changed) report any change to the word at `address`.
     pub fn watch_code(&mut self, address: u32) {
         let page = page_of(address);
-        if self.space.pages[page] & HAS_CODE == 0 {
-            self.code_pages.push(page);
-            self.set_state(page, self.space.pages[page] | HAS_CODE);
-        }
+        self.set_state(page, self.space.pages[page] | HAS_CODE);
         let word = address as usize / 4;
         self.space.code_words[word / 8] |= 1 << (word % 8);
     }
@@ -263,19 +265,25 @@ impl Memory {
     #[inline]
     pub fn code_changed(&mut self) -> bool {
         while let Some((address, before)) = self.overwritten.pop() {
-            self.code_changed |= self.word_at(address) != before;
+            if self.word_at(address) != before {
+                self.changed_code
+                    .push(address as usize..address as usize + 4);
+            }
         }
-        self.code_changed
+        !self.changed_code.is_empty()
     }
 
-    /// Stops watching all code, once the CPU has dropped what it decoded.
-    pub fn forget_code(&mut self) {
-        while let Some(page) = self.code_pages.pop() {
-            self.set_state(page, self.space.pages[page] & !HAS_CODE);
-            let Range { start, end } = bytes_of(&(page..page + 1));
-            self.space.code_words[start / 32..end / 32].fill(0);
-        }
-        self.code_changed = false;
+    /// The next bytes, all in one page, whose decoded form the CPU must drop.
+    #[inline]
+    pub fn take_changed_code(&mut self) -> Option<Range<usize>> {
+        self.code_changed().then(|| self.changed_code.pop())?
+    }
+
+    /// Stops watching a page, once the CPU has dropped all that it decoded there.
+    pub fn forget_code_in(&mut self, page: usize) {
+        self.set_state(page, self.space.pages[page] & !HAS_CODE);
+        let Range { start, end } = bytes_of(&(page..page + 1));
+        self.space.code_words[start / 32..end / 32].fill(0);
     }
 
     /// Maps zeroed pages, replacing whatever was there. Page 0 must stay unmapped.
@@ -335,7 +343,9 @@ impl Memory {
     fn replace_states(&mut self, pages: Pages, new: impl Fn(u8) -> u8) {
         for page in pages {
             let state = self.space.pages[page];
-            self.code_changed |= state & HAS_CODE != 0;
+            if state & HAS_CODE != 0 {
+                self.note_changed_page(page);
+            }
             self.set_state(page, new(state));
         }
     }
@@ -394,7 +404,8 @@ mod tests {
         assert!(!memory.code_changed());
         memory.write(0x1fff, &[1, 2]).unwrap();
         assert!(memory.code_changed());
-        memory.forget_code();
+        assert_eq!(memory.take_changed_code(), Some(0x2000..0x2004));
+        memory.forget_code_in(2);
         assert!(memory.plain_bytes_mut(0x2000, 4, 4).is_some());
         memory.watch_code(0x2008);
         memory.write_words(0x2000, &[9]).unwrap();

@@ -7,13 +7,13 @@ use std::any::TypeId;
 
 use anyfpu_arm::fpa::Form;
 
-use super::float::Float;
+use super::fpa::Float;
 use super::integer::{Alu, Constant, form};
 use super::port::Fast;
 use super::thread::{Branch, Step, Then, handler};
 use super::transfer::{Transfer, mode};
 use super::{Handler, Op};
-use crate::arm::instruction::{ALWAYS, AluOp, TransferOp};
+use anyfpu_arm_isa::{ALWAYS, AluOp, TransferOp};
 
 /// Every pair costs code and compile time, so only little-endian programs get them.
 type LittleEndian = Fast<false>;

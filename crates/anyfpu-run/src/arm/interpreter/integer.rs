@@ -7,7 +7,7 @@ use super::port::Port;
 use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
 use crate::arm::cpu::Cpu;
-use crate::arm::instruction::{AluOp, MultiplyOp, Shift};
+use anyfpu_arm_isa::{AluOp, Shift};
 
 /// The forms of operand that steps are specialised on.
 pub mod form {
@@ -73,7 +73,7 @@ pub fn operand<const FORM: u8>(cpu: &Cpu, op: &Op) -> (u32, bool) {
 
 /// `a + b + carry`, with the carry out and the signed overflow.
 #[inline(always)]
-fn add(a: u32, b: u32, carry: bool) -> (u32, bool, bool) {
+pub fn add(a: u32, b: u32, carry: bool) -> (u32, bool, bool) {
     let (sum, carry_out) = a.carrying_add(b, carry);
     (sum, carry_out, (((a ^ sum) & (b ^ sum)) as i32) < 0)
 }
@@ -98,6 +98,7 @@ impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step for Alu<OP, SET_F
             AluOp::And | AluOp::Tst => logical(a & b),
             AluOp::Eor | AluOp::Teq => logical(a ^ b),
             AluOp::Orr => logical(a | b),
+            AluOp::Orn => logical(a | !b),
             AluOp::Bic => logical(a & !b),
             AluOp::Mov => logical(b),
             AluOp::Mvn => logical(!b),
@@ -119,7 +120,7 @@ impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step for Alu<OP, SET_F
     }
 }
 
-/// Evaluates `CONDITION` for the [`Predicated`] op that follows.
+/// Evaluates `CONDITION` for the [`Predicated`] ops that follow.
 pub struct Test<const CONDITION: u8>;
 
 impl<const CONDITION: u8> Step for Test<CONDITION> {
@@ -130,14 +131,15 @@ impl<const CONDITION: u8> Step for Test<CONDITION> {
     }
 }
 
-/// Runs a step that writes only `rd`, and keeps its result only if the [`Test`] passed. Compilers
-/// predicate what they cannot predict, so a branch here would often miss.
+/// Runs a step that writes only `rd`, and keeps its result only if the [`Test`] passed, or with
+/// `options[1]` if it failed. Compilers predicate what they cannot predict, so a branch here
+/// would often miss.
 pub struct Predicated<S>(PhantomData<S>);
 
 impl<S: Step> Step for Predicated<S> {
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        let (old, passes) = (machine.cpu[op.rd], machine.passed);
+        let (old, passes) = (machine.cpu[op.rd], machine.passed != op.options[1]);
         let flow = S::run::<P>(machine, op);
         machine.cpu[op.rd] = select_unpredictable(passes, machine.cpu[op.rd], old);
         flow
@@ -147,94 +149,13 @@ impl<S: Step> Step for Predicated<S> {
 /// `rd = value`: a MOV, a return address, or a constant that the translator worked out.
 pub type Constant = Alu<{ AluOp::Mov as u8 }, false, { form::IMMEDIATE }>;
 
-/// A multiply. `options` choose the top halves of `rm` and `rs`.
-pub struct Multiply<const OP: u8, const SET_FLAGS: bool>;
+/// MOVT, with `value` already shifted.
+pub struct MoveTop;
 
-impl<const OP: u8, const SET_FLAGS: bool> Step for Multiply<OP, SET_FLAGS> {
+impl Step for MoveTop {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        use MultiplyOp::*;
-        let multiply = const { MultiplyOp::ALL[OP as usize] };
-        let signed = |word: u32| i64::from(word as i32);
-        let half = |word: u32, top: bool| i64::from((if top { word >> 16 } else { word }) as i16);
-        let (m, s, addend) = (cpu[op.rm], cpu[op.rs], cpu[op.rn]);
-        let product = match multiply {
-            Mul | Mla | Umull | Umlal => u64::from(m) * u64::from(s),
-            Smull | Smlal => (signed(m) * signed(s)) as u64,
-            Smulxy | Smlaxy | Smlalxy => (half(m, op.options[0]) * half(s, op.options[1])) as u64,
-            Smulwy | Smlawy => ((signed(m) * half(s, op.options[1])) >> 16) as u64,
-        };
-        let (high, low) = match multiply {
-            Mul | Smulxy | Smulwy => (product as u32, None),
-            Mla => (addend.wrapping_add(product as u32), None),
-            Smlaxy | Smlawy => {
-                let (sum, _, overflow) = add(product as u32, addend, false);
-                cpu.flags.q |= overflow;
-                (sum, None)
-            }
-            Umull | Smull => ((product >> 32) as u32, Some(product as u32)),
-            Umlal | Smlal | Smlalxy => {
-                let sum = product.wrapping_add(u64::from(cpu[op.rd]) << 32 | u64::from(addend));
-                ((sum >> 32) as u32, Some(sum as u32))
-            }
-        };
-        if let Some(low) = low {
-            cpu[op.rn] = low;
-        }
-        cpu[op.rd] = high;
-        if SET_FLAGS {
-            cpu.flags.set_nz(high);
-            cpu.flags.z &= low.unwrap_or(0) == 0;
-        }
-        Ok(Flow::Next)
-    }
-}
-
-/// QADD and its kin. `options` are subtract and double.
-pub struct Saturate;
-
-impl Step for Saturate {
-    #[inline(always)]
-    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        let [subtract, double] = op.options;
-        let [m, n] = [op.rm, op.rn].map(|reg| i64::from(cpu[reg] as i32));
-        let mut saturate = |exact: i64| {
-            let result = exact.clamp(i32::MIN.into(), i32::MAX.into());
-            cpu.flags.q |= result != exact;
-            result
-        };
-        let n = saturate(n << u8::from(double));
-        cpu[op.rd] = saturate(if subtract { m - n } else { m + n }) as u32;
-        Ok(Flow::Next)
-    }
-}
-
-pub struct CountLeadingZeros;
-
-impl Step for CountLeadingZeros {
-    #[inline(always)]
-    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        cpu[op.rd] = cpu[op.rm].leading_zeros();
-        Ok(Flow::Next)
-    }
-}
-
-pub struct ReadStatus;
-
-impl Step for ReadStatus {
-    #[inline(always)]
-    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        cpu[op.rd] = cpu.flags.cpsr();
-        Ok(Flow::Next)
-    }
-}
-
-pub struct WriteFlags<const FORM: u8>;
-
-impl<const FORM: u8> Step for WriteFlags<FORM> {
-    #[inline(always)]
-    fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        cpu.flags.set_cpsr(operand::<FORM>(cpu, op).0);
+        cpu[op.rd] = cpu[op.rd] & 0xffff | op.value;
         Ok(Flow::Next)
     }
 }

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use super::port::{Careful, Port};
 use super::{Cache, Machine, Op, Trap};
-use crate::arm::instruction::Reg;
 use crate::memory::Fault;
+use anyfpu_arm_isa::Reg;
 
 /// Where to go after a step.
 pub enum Flow {
@@ -63,14 +63,15 @@ impl<S: Step, Rest: Chain> Chain for Then<S, Rest> {
         match S::run::<P>(machine, op) {
             // The rest of the trace may be stale. A store is the last op of its instruction.
             Ok(Flow::Next) if P::CAREFUL && machine.memory.code_changed() => {
-                machine.cpu[Reg::Pc] = op.address.wrapping_add(4);
+                machine.cpu[Reg::Pc] = op.address.wrapping_add(op.size.into());
+                machine.cpu.if_then = op.if_then.advance();
             }
             Ok(Flow::Next) => Rest::run::<P>(machine, &ops[1..], cache),
             Ok(Flow::Skip) => match ops.get(1 + usize::from(op.amount)..) {
                 Some(ops @ [next, ..]) => (next.run)(machine, ops, cache),
                 _ => ran_off_the_end(machine, ops, cache),
             },
-            Ok(Flow::Branch) => match enter(machine, op, op.link.get(), cache) {
+            Ok(Flow::Branch) => match enter(machine, op, op.link, cache) {
                 Some(ops) => (ops[0].run)(machine, ops, cache),
                 None => link_and_leave(machine, ops, cache),
             },
@@ -79,7 +80,7 @@ impl<S: Step, Rest: Chain> Chain for Then<S, Rest> {
                 None => machine.cpu[Reg::Pc] = target,
             },
             Err(trap) if P::CAREFUL => {
-                machine.cpu[Reg::Pc] = op.address;
+                (machine.cpu[Reg::Pc], machine.cpu.if_then) = (op.address, op.if_then);
                 machine.trap = Some(trap);
             }
             Err(_) => retry::<S>(machine, ops, cache),
@@ -113,10 +114,8 @@ fn enter<'a>(machine: &mut Machine, from: &Op, start: u32, cache: &'a Cache) -> 
 #[inline(never)]
 fn link_and_leave(machine: &mut Machine, ops: &[Op], cache: &Cache) {
     let branch = &ops[0];
-    if branch.link.get() == super::cache::UNLINKED
-        && let Some(&start) = cache.starts.get(&branch.value)
-    {
-        branch.link.set(start);
+    if branch.link == super::cache::UNLINKED {
+        machine.unlinked = Some(cache.ops.len() - ops.len());
     }
     machine.cpu[Reg::Pc] = branch.value;
 }
@@ -162,13 +161,44 @@ impl<const CONDITION: u8> Step for Branch<CONDITION> {
     }
 }
 
-/// Goes to the address `rm & value`.
+/// Goes to `value` if `rn` is zero, or if it is not.
+pub struct CompareBranch<const NONZERO: bool>;
+
+impl<const NONZERO: bool> Step for CompareBranch<NONZERO> {
+    #[inline(always)]
+    fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        Ok(if (machine.cpu[op.rn] != 0) == NONZERO {
+            Flow::Branch
+        } else {
+            Flow::Next
+        })
+    }
+}
+
+/// Goes to the address `rm & value | amount`.
 pub struct Jump;
 
 impl Step for Jump {
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
-        Ok(Flow::Jump(machine.cpu[op.rm] & op.value))
+        Ok(Flow::Jump(
+            machine.cpu[op.rm] & op.value | u32::from(op.amount),
+        ))
+    }
+}
+
+/// Goes to the address in `rm`, unless that is `value`, where the trace goes on.
+pub struct Return;
+
+impl Step for Return {
+    #[inline(always)]
+    fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        let target = machine.cpu[op.rm];
+        Ok(if target == op.value {
+            Flow::Next
+        } else {
+            Flow::Jump(target)
+        })
     }
 }
 

@@ -1,14 +1,11 @@
 //! Steps that move core registers to and from memory.
-//!
-//! As on every ARM before v6, an access ignores the address bits below its size, and a word load
-//! then rotates the addressed byte to the bottom. Old compilers rely on that to load halfwords.
 
 use super::integer::{form, operand};
 use super::port::{Port, bytes_from, word_from};
 use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
-use crate::arm::instruction::{Indexing, Reg, TransferOp};
-use crate::memory::{Fault, Memory};
+use crate::memory::Memory;
+use anyfpu_arm_isa::{self as isa, Features, Indexing, TransferOp};
 
 /// The addressing modes that transfers are specialised on.
 pub mod mode {
@@ -24,66 +21,145 @@ pub mod mode {
     pub const GENERAL: u8 = 4;
 }
 
-/// Loads one register's worth.
+/// What a CPU does with an address that is not a multiple of the size.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unaligned {
+    /// Before ARMv6 the low bits are ignored, and a word load then rotates the addressed byte to
+    /// the bottom. Old compilers rely on that to load halfwords.
+    RoundsDown,
+    /// The CPU takes single registers, and Linux makes pairs and lists work.
+    Works,
+    /// The larger microcontrollers take single registers.
+    WorksForOne,
+    Faults,
+}
+
+impl Unaligned {
+    pub fn on(cpu: &isa::Cpu) -> Self {
+        match (cpu.has(Features::M_PROFILE), cpu.has(Features::THUMB2)) {
+            (true, true) => Self::WorksForOne,
+            (true, false) => Self::Faults,
+            _ if cpu.has(Features::V6) => Self::Works,
+            _ => Self::RoundsDown,
+        }
+    }
+
+    /// The rule for pairs and lists.
+    #[inline(always)]
+    fn for_many(self) -> Self {
+        if self == Self::WorksForOne {
+            Self::Faults
+        } else {
+            self
+        }
+    }
+
+    /// The rule for swaps and the VFP.
+    #[inline(always)]
+    pub fn strict(self) -> Self {
+        if self == Self::RoundsDown {
+            self
+        } else {
+            Self::Faults
+        }
+    }
+
+    /// The alignment to ask of the port. The fast one declines all that is not aligned.
+    #[inline(always)]
+    pub fn alignment<P: Port>(self, address: u32, size: u32) -> Result<u32, Trap> {
+        match self {
+            _ if !P::CAREFUL || address.is_multiple_of(size) => Ok(size),
+            Self::RoundsDown => Ok(size),
+            Self::Works | Self::WorksForOne => Ok(1),
+            Self::Faults => Err(Trap::Unaligned(address)),
+        }
+    }
+}
+
+/// Loads one register's worth, or a pair's.
 #[inline(always)]
-fn load<P: Port>(memory: &Memory, op: TransferOp, address: u32) -> Result<u32, Fault> {
+fn load<P: Port>(
+    memory: &Memory,
+    rule: Unaligned,
+    op: TransferOp,
+    address: u32,
+) -> Result<[u32; 2], Trap> {
+    if op == TransferOp::Ldrd {
+        return Ok(P::read_words(
+            memory,
+            address,
+            rule.for_many().alignment::<P>(address, 4)?,
+        )?);
+    }
+    let align = rule.alignment::<P>(address, op.size())?;
+    let (bytes, big) = (
+        P::bytes(memory, address, op.size(), align)?,
+        P::is_big_endian(memory),
+    );
     let half = || {
-        let bytes = P::bytes(memory, address, 2, 2)?.as_chunks().0[0];
-        Ok(if P::is_big_endian(memory) {
+        let bytes = bytes.as_chunks().0[0];
+        if big {
             u16::from_be_bytes(bytes)
         } else {
             u16::from_le_bytes(bytes)
-        })
-    };
-    Ok(match op {
-        TransferOp::Ldrb => P::bytes(memory, address, 1, 1)?[0].into(),
-        TransferOp::Ldrsb => P::bytes(memory, address, 1, 1)?[0] as i8 as u32,
-        TransferOp::Ldrh => half()?.into(),
-        TransferOp::Ldrsh => half()? as i16 as u32,
-        _ => {
-            let [word] = P::read_words(memory, address, 4)?;
-            // Only the careful port takes unaligned addresses.
-            if P::CAREFUL {
-                word.rotate_right(address % 4 * 8)
-            } else {
-                word
-            }
         }
-    })
+    };
+    let value = match op {
+        TransferOp::Ldrb => bytes[0].into(),
+        TransferOp::Ldrsb => bytes[0] as i8 as u32,
+        TransferOp::Ldrh => half().into(),
+        TransferOp::Ldrsh => half() as i16 as u32,
+        _ if P::CAREFUL => word_from(bytes.as_chunks().0[0], big).rotate_right(address % align * 8),
+        _ => word_from(bytes.as_chunks().0[0], big),
+    };
+    Ok([value, 0])
 }
 
-/// Stores one register's worth.
+/// Stores one register's worth, or a pair's.
 #[inline(always)]
 fn store<P: Port>(
     memory: &mut Memory,
+    rule: Unaligned,
     op: TransferOp,
     address: u32,
-    value: u32,
-) -> Result<(), Fault> {
-    match op {
-        TransferOp::Strb => P::bytes_mut(memory, address, 1, 1)?[0] = value as u8,
-        TransferOp::Strh => {
-            let half = value as u16;
-            let bytes = if P::is_big_endian(memory) {
-                half.to_be_bytes()
-            } else {
-                half.to_le_bytes()
-            };
-            P::bytes_mut(memory, address, 2, 2)?.copy_from_slice(&bytes);
-        }
-        _ => P::write_words(memory, address, 4, [value])?,
+    values: [u32; 2],
+) -> Result<(), Trap> {
+    if op == TransferOp::Strd {
+        return Ok(P::write_words(
+            memory,
+            address,
+            rule.for_many().alignment::<P>(address, 4)?,
+            values,
+        )?);
     }
+    let (size, big) = (op.size(), P::is_big_endian(memory));
+    let word = bytes_from(values[0], big);
+    let low_bytes = if big {
+        &word[4 - size as usize..]
+    } else {
+        &word[..size as usize]
+    };
+    P::bytes_mut(memory, address, size, rule.alignment::<P>(address, size)?)?
+        .copy_from_slice(low_bytes);
     Ok(())
 }
 
-/// A load or store of one register, or of a pair.
+/// A load or store of one register, `rd`, or of the pair `rd` and `rs`.
 pub struct Transfer<const OP: u8, const MODE: u8>;
 
 impl<const OP: u8, const MODE: u8> Step for Transfer<OP, MODE> {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
-    fn run<P: Port>(Machine { cpu, memory, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+    fn run<P: Port>(
+        Machine {
+            cpu,
+            memory,
+            unaligned,
+            ..
+        }: &mut Machine,
+        op: &Op,
+    ) -> Result<Flow, Trap> {
         let transfer = const { TransferOp::ALL[OP as usize] };
         let (offset, indexing) = match MODE {
             mode::IMMEDIATE => (op.value, Indexing::Offset),
@@ -108,13 +184,17 @@ impl<const OP: u8, const MODE: u8> Step for Transfer<OP, MODE> {
         } else {
             indexed
         };
-        let second = Reg::new(op.rd as u32 | 1);
         let mut loaded = [0; 2];
-        match transfer {
-            TransferOp::Ldrd => loaded = P::read_words(memory, address, 4)?,
-            TransferOp::Strd => P::write_words(memory, address, 4, [cpu[op.rd], cpu[second]])?,
-            _ if transfer.is_load() => loaded[0] = load::<P>(memory, transfer, address)?,
-            _ => store::<P>(memory, transfer, address, cpu[op.rd])?,
+        if transfer.is_load() {
+            loaded = load::<P>(memory, *unaligned, transfer, address)?;
+        } else {
+            store::<P>(
+                memory,
+                *unaligned,
+                transfer,
+                address,
+                [cpu[op.rd], cpu[op.rs]],
+            )?;
         }
         if indexing != Indexing::Offset {
             cpu[op.rn] = indexed;
@@ -123,7 +203,7 @@ impl<const OP: u8, const MODE: u8> Step for Transfer<OP, MODE> {
             cpu[op.rd] = loaded[0];
         }
         if transfer == TransferOp::Ldrd {
-            cpu[second] = loaded[1];
+            cpu[op.rs] = loaded[1];
         }
         Ok(Flow::Next)
     }
@@ -137,11 +217,20 @@ impl<const LOAD: bool> Step for TransferMany<LOAD> {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
-    fn run<P: Port>(Machine { cpu, memory, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+    fn run<P: Port>(
+        Machine {
+            cpu,
+            memory,
+            unaligned,
+            ..
+        }: &mut Machine,
+        op: &Op,
+    ) -> Result<Flow, Trap> {
         let [_, _, to_lowest, to_new_base] = op.value.to_le_bytes();
         let [lowest, new_base] =
             [to_lowest, to_new_base].map(|offset| cpu[op.rn].wrapping_add(offset as i8 as u32));
         let (len, big) = (4 * u32::from(op.amount), P::is_big_endian(memory));
+        let align = unaligned.for_many().alignment::<P>(lowest, 4)?;
         let mut list = op.value;
         let mut next_register = || {
             let number = list.trailing_zeros();
@@ -149,13 +238,13 @@ impl<const LOAD: bool> Step for TransferMany<LOAD> {
             number as usize % 16
         };
         if LOAD {
-            let (slots, _) = P::bytes(memory, lowest, len, 4)?.as_chunks();
+            let (slots, _) = P::bytes(memory, lowest, len, align)?.as_chunks();
             cpu[op.rn] = new_base;
             for &slot in slots {
                 cpu.regs[next_register()] = word_from(slot, big);
             }
         } else {
-            for slot in P::bytes_mut(memory, lowest, len, 4)?.as_chunks_mut().0 {
+            for slot in P::bytes_mut(memory, lowest, len, align)?.as_chunks_mut().0 {
                 *slot = bytes_from(cpu.regs[next_register()], big);
             }
             cpu[op.rn] = new_base;
@@ -171,15 +260,103 @@ impl Step for Swap {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
-    fn run<P: Port>(Machine { cpu, memory, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+    fn run<P: Port>(
+        Machine {
+            cpu,
+            memory,
+            unaligned,
+            ..
+        }: &mut Machine,
+        op: &Op,
+    ) -> Result<Flow, Trap> {
         let (read, write) = if op.options[0] {
             (TransferOp::Ldrb, TransferOp::Strb)
         } else {
             (TransferOp::Ldr, TransferOp::Str)
         };
-        let old = load::<P>(memory, read, cpu[op.rn])?;
-        store::<P>(memory, write, cpu[op.rn], cpu[op.rm])?;
+        let rule = unaligned.strict();
+        let [old, _] = load::<P>(memory, rule, read, cpu[op.rn])?;
+        store::<P>(memory, rule, write, cpu[op.rn], [cpu[op.rm], 0])?;
         cpu[op.rd] = old;
         Ok(Flow::Next)
+    }
+}
+
+/// The exclusive, if `options[0]`, or merely ordered transfer `TransferOp::ALL[amount]` of `rd` and
+/// `rs`, at `rn + value`. A store's status goes to `rm`.
+pub struct Synchronised;
+
+impl Step for Synchronised {
+    const USES_MEMORY: bool = true;
+
+    #[inline(always)]
+    fn run<P: Port>(Machine { cpu, memory, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        let (transfer, [exclusive, _]) = (TransferOp::ALL[usize::from(op.amount)], op.options);
+        let address = cpu[op.rn].wrapping_add(op.value);
+        if !address.is_multiple_of(transfer.size()) {
+            return Err(Trap::Unaligned(address));
+        }
+        if transfer.is_load() {
+            // One register is both `rd` and `rs`.
+            [cpu[op.rs], cpu[op.rd]] = {
+                let [first, second] = load::<P>(memory, Unaligned::Faults, transfer, address)?;
+                [second, first]
+            };
+            if exclusive {
+                cpu.exclusive = Some(address);
+            }
+            return Ok(Flow::Next);
+        }
+        let succeeds = !exclusive || cpu.exclusive == Some(address);
+        if succeeds {
+            store::<P>(
+                memory,
+                Unaligned::Faults,
+                transfer,
+                address,
+                [cpu[op.rd], cpu[op.rs]],
+            )?;
+        }
+        if exclusive {
+            (cpu.exclusive, cpu[op.rm]) = (None, u32::from(!succeeds));
+        }
+        Ok(Flow::Next)
+    }
+}
+
+pub struct ClearExclusive;
+
+impl Step for ClearExclusive {
+    #[inline(always)]
+    fn run<P: Port>(machine: &mut Machine, _: &Op) -> Result<Flow, Trap> {
+        machine.cpu.exclusive = None;
+        Ok(Flow::Next)
+    }
+}
+
+/// TBB or TBH: goes to `value` plus twice entry `rm` of the table at `rn`.
+pub struct TableBranch<const HALFWORDS: bool>;
+
+impl<const HALFWORDS: bool> Step for TableBranch<HALFWORDS> {
+    const USES_MEMORY: bool = true;
+
+    #[inline(always)]
+    fn run<P: Port>(
+        Machine {
+            cpu,
+            memory,
+            unaligned,
+            ..
+        }: &mut Machine,
+        op: &Op,
+    ) -> Result<Flow, Trap> {
+        let entry = if HALFWORDS {
+            TransferOp::Ldrh
+        } else {
+            TransferOp::Ldrb
+        };
+        let address = cpu[op.rn].wrapping_add(cpu[op.rm].wrapping_mul(entry.size()));
+        let [offset, _] = load::<P>(memory, *unaligned, entry, address)?;
+        Ok(Flow::Jump(op.value.wrapping_add(2 * offset)))
     }
 }

@@ -1,4 +1,4 @@
-//! The coprocessor port: the FPA model, driven through its public interface.
+//! The FPA model, driven through its public interface.
 
 use std::marker::PhantomData;
 
@@ -74,7 +74,10 @@ impl<const FORM: u8> Step for Float<FORM> {
     #[inline(always)]
     fn run<P: Port>(
         Machine {
-            cpu, memory, fpu, ..
+            cpu,
+            memory,
+            fpa: fpu,
+            ..
         }: &mut Machine,
         op: &Op,
     ) -> Result<Flow, Trap> {
@@ -113,7 +116,7 @@ impl Step for CountedFloat {
         Machine {
             cpu,
             memory,
-            fpu,
+            fpa: fpu,
             mix,
             ..
         }: &mut Machine,
@@ -144,13 +147,16 @@ impl Step for CountedFloat {
 
 impl Machine {
     /// Runs the FPA instruction at `address`, and reports what it did. Leaves r15 alone.
-    pub fn execute_float(
+    pub fn execute_fpa(
         &mut self,
         instruction: fpa::Instruction,
         address: u32,
     ) -> Result<Report, Trap> {
         let Self {
-            cpu, memory, fpu, ..
+            cpu,
+            memory,
+            fpa: fpu,
+            ..
         } = self;
         let mut host = Host::<Careful> {
             cpu,

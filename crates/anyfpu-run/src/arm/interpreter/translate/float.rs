@@ -1,0 +1,51 @@
+//! Chooses the ops for floating-point instructions.
+
+use anyfpu_arm::fpa::Form;
+
+use super::Translator;
+use crate::arm::interpreter::Scrutiny;
+use crate::arm::interpreter::fpa::{CountedFloat, Float};
+use crate::arm::interpreter::vfp::Vfp;
+
+impl Translator<'_> {
+    /// Binds an instruction straight to the FPU, which saves a trap each time it runs. Returns
+    /// false if it must trap.
+    pub(super) fn float(&mut self) -> bool {
+        self.fpa() || self.vfp()
+    }
+
+    fn vfp(&mut self) -> bool {
+        let fpu = self
+            .machine
+            .vfp
+            .as_ref()
+            .filter(|_| self.machine.scrutiny == Scrutiny::None);
+        let instruction =
+            fpu.and_then(|fpu| fpu.model().check(self.link.instruction.vfp().ok()?).ok());
+        instruction
+            .map(|instruction| self.push::<Vfp>().vfp = instruction)
+            .is_some()
+    }
+
+    fn fpa(&mut self) -> bool {
+        let fpu = self
+            .machine
+            .fpa
+            .as_ref()
+            .filter(|_| self.machine.scrutiny != Scrutiny::Trace);
+        let Some(instruction) = fpu.and_then(|fpu| self.link.instruction.fpa(fpu.model())) else {
+            return false;
+        };
+        if self.machine.scrutiny == Scrutiny::Count {
+            self.push::<CountedFloat>().float = instruction;
+            return true;
+        }
+        const { assert!(Form::COUNT <= 48) };
+        let op = specialise!(FORM: u8 = instruction.form(), [
+            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23
+            24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47
+        ] => self.push::<Float<FORM>>());
+        op.float = instruction;
+        true
+    }
+}
