@@ -1,4 +1,6 @@
-//! Effective addresses: the 68020's, which the 68040 shares.
+//! Effective addresses: the 68020's, which the 68040 shares. A CPU's own decoder can use them too.
+
+use core::fmt::{Display, from_fn};
 
 use crate::Host;
 
@@ -6,21 +8,42 @@ use crate::Host;
 pub const A0: usize = 8;
 const SP: u8 = 15;
 
+/// The name of one of the CPU's registers, from `d0` to `sp`.
+pub fn register_name(number: usize) -> impl Display {
+    from_fn(move |f| match number {
+        ..A0 => write!(f, "d{number}"),
+        15 => f.write_str("sp"),
+        _ => write!(f, "a{}", number - A0),
+    })
+}
+
 /// An addressing mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Mode {
+    /// `(An)`
     Indirect,
+    /// `(d16,An)`
     Displacement,
+    /// `(An)+`
     PostIncrement,
+    /// `-(An)`
     PreDecrement,
+    /// `(d8,An,Xn)` and the full formats
     Indexed,
+    /// `(xxx).w`
     AbsoluteShort,
+    /// `(xxx).l`
     AbsoluteLong,
+    /// `(d16,PC)`
     PcDisplacement,
+    /// `(d8,PC,Xn)` and the full formats
     PcIndexed,
+    /// `Dn`
     DataRegister,
+    /// `An`
     AddressRegister,
+    /// `#data`
     Immediate,
 }
 
@@ -44,11 +67,13 @@ impl Mode {
         })
     }
 
+    /// Whether its operand has an address.
     #[inline(always)]
     pub const fn is_memory(self) -> bool {
         (self as u8) < Self::DataRegister as u8
     }
 
+    /// Whether its operand can be written.
     pub const fn is_alterable(self) -> bool {
         !matches!(
             self,
@@ -66,6 +91,7 @@ impl Mode {
 /// An effective address, with its extension words decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
+    /// Which mode it is.
     pub mode: Mode,
     /// From 0 for D0 to 15 for A7.
     register: u8,
@@ -85,6 +111,7 @@ impl IndexWord {
         self.0 & 0x100 != 0
     }
 
+    /// Whether the address register or the PC counts.
     #[inline(always)]
     pub const fn has_base(self) -> bool {
         self.0 & 0x180 != 0x180
@@ -99,6 +126,7 @@ impl IndexWord {
         Some((self.0 as usize >> 12, self.0 & 0x800 != 0, self.0 >> 9 & 3))
     }
 
+    /// Whether the address is itself read from memory.
     #[inline(always)]
     pub const fn is_memory_indirect(self) -> bool {
         self.is_full() && self.0 & 3 != 0
@@ -119,12 +147,14 @@ impl IndexWord {
 
 /// The words of an instruction, as they are fetched.
 pub struct Stream<F> {
+    /// Gives the next word.
     pub fetch: F,
     /// The bytes taken so far.
     pub length: u8,
 }
 
 impl<E, F: FnMut() -> Result<u16, E>> Stream<F> {
+    /// The next word.
     pub fn word(&mut self) -> Result<u16, E> {
         self.length += 2;
         (self.fetch)()
@@ -212,26 +242,31 @@ impl Address {
         }))
     }
 
+    /// The register that the mode names, from 0 for D0 to 15 for A7.
     #[inline(always)]
     pub const fn register(&self) -> usize {
         self.register as usize % 16
     }
 
+    /// What is added to the register, or to the address of the instruction.
     #[inline(always)]
     pub const fn displacement(&self) -> u32 {
         self.longs[0]
     }
 
+    /// What is added after a memory indirection. In a mode that steps, the step.
     #[inline(always)]
     pub const fn outer_displacement(&self) -> u32 {
         self.longs[1]
     }
 
+    /// The first extension word, in an indexed mode.
     #[inline(always)]
     pub const fn index_word(&self) -> IndexWord {
         IndexWord(self.longs[2] as u16)
     }
 
+    /// An immediate operand's words.
     #[inline(always)]
     pub const fn immediate(&self) -> u128 {
         (self.longs[0] as u128) << 64 | (self.longs[1] as u128) << 32 | self.longs[2] as u128

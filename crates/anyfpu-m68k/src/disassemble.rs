@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Formatter, from_fn};
 
 use anyfpu_core::Float;
 
-use crate::address::{A0, Address, Mode};
+use crate::address::{A0, Address, Mode, register_name};
 use crate::instruction::{CONTROL_REGISTERS, control_list};
 use crate::{Datum, Format, Instruction, Kind, Op, Reg};
 
@@ -18,11 +18,10 @@ pub(crate) fn list(
     })
 }
 
-fn cpu_register(number: usize) -> impl Display {
-    from_fn(move |f| match number {
-        ..A0 => write!(f, "d{number}"),
-        15 => f.write_str("sp"),
-        _ => write!(f, "a{}", number - A0),
+fn relative(pc: Option<u32>, offset: u32) -> impl Display {
+    from_fn(move |f| match pc {
+        Some(pc) => write!(f, "{:#x}", pc.wrapping_add(offset)),
+        None => write!(f, "*{:+}", offset.cast_signed()),
     })
 }
 
@@ -54,7 +53,7 @@ impl Display for Listing<'_> {
         } = instruction;
         let suffix = instruction.format.suffix();
         let operand = from_fn(|f| self.operand(f));
-        let target = self.relative(instruction.offset());
+        let target = relative(self.1, instruction.offset());
         let controls = from_fn(|f| {
             let chosen = CONTROL_REGISTERS
                 .iter()
@@ -117,18 +116,11 @@ impl Display for Listing<'_> {
 }
 
 impl Listing<'_> {
-    fn relative(&self, offset: u32) -> impl Display {
-        from_fn(move |f| match self.1 {
-            Some(pc) => write!(f, "{:#x}", pc.wrapping_add(offset)),
-            None => write!(f, "*{:+}", offset.cast_signed()),
-        })
-    }
-
     /// FMOVEM's list, as `fp0-fp2/fp5`.
     fn registers(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mask = self.0.command as u8;
         if let Some(number) = self.0.dynamic_register() {
-            return cpu_register(number).fmt(f);
+            return register_name(number).fmt(f);
         } else if mask == 0 {
             return f.write_str("#0");
         }
@@ -151,9 +143,24 @@ impl Listing<'_> {
     }
 
     fn operand(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let address = &self.0.address;
-        let (register, displacement) = (cpu_register(address.register()), address.displacement());
-        match address.mode {
+        match self.0.address {
+            address if address.mode == Mode::Immediate => {
+                immediate(self.0.format, address.immediate(), f)
+            }
+            address => address.write(self.1, f),
+        }
+    }
+}
+
+impl Address {
+    /// Its text, in an instruction that lies at `pc`.
+    pub fn at(&self, pc: u32) -> impl Display {
+        from_fn(move |f| self.write(Some(pc), f))
+    }
+
+    fn write(&self, pc: Option<u32>, f: &mut Formatter<'_>) -> fmt::Result {
+        let (register, displacement) = (register_name(self.register()), self.displacement());
+        match self.mode {
             Mode::DataRegister | Mode::AddressRegister => register.fmt(f),
             Mode::Indirect => write!(f, "({register})"),
             Mode::PostIncrement => write!(f, "({register})+"),
@@ -161,23 +168,23 @@ impl Listing<'_> {
             Mode::Displacement => write!(f, "({},{register})", displacement.cast_signed()),
             Mode::AbsoluteShort => write!(f, "({displacement:#x}).w"),
             Mode::AbsoluteLong => write!(f, "({displacement:#x}).l"),
-            Mode::PcDisplacement => write!(f, "({},pc)", self.relative(displacement)),
-            Mode::Indexed | Mode::PcIndexed => self.indexed(address, f),
-            Mode::Immediate => immediate(self.0.format, address.immediate(), f),
+            Mode::PcDisplacement => write!(f, "({},pc)", relative(pc, displacement)),
+            Mode::Indexed | Mode::PcIndexed => self.indexed(pc, f),
+            Mode::Immediate => write!(f, "#{:#x}", self.immediate()),
         }
     }
 
-    fn indexed(&self, address: &Address, f: &mut Formatter<'_>) -> fmt::Result {
-        let (word, displacement) = (address.index_word(), address.displacement());
-        let base = from_fn(|f| match (address.mode, word.has_base()) {
+    fn indexed(&self, pc: Option<u32>, f: &mut Formatter<'_>) -> fmt::Result {
+        let (word, displacement) = (self.index_word(), self.displacement());
+        let base = from_fn(|f| match (self.mode, word.has_base()) {
             (Mode::Indexed, true) => write!(
                 f,
                 "{},{}",
                 displacement.cast_signed(),
-                cpu_register(address.register())
+                register_name(self.register())
             ),
-            (Mode::Indexed, false) => write!(f, "{displacement:#x},za{}", address.register() - A0),
-            (_, true) => write!(f, "{},pc", self.relative(displacement)),
+            (Mode::Indexed, false) => write!(f, "{displacement:#x},za{}", self.register() - A0),
+            (_, true) => write!(f, "{},pc", relative(pc, displacement)),
             (_, false) => write!(f, "{displacement:#x},zpc"),
         });
         let index = from_fn(|f| {
@@ -187,12 +194,12 @@ impl Listing<'_> {
             write!(
                 f,
                 ",{}.{}",
-                cpu_register(register),
+                register_name(register),
                 if is_long { 'l' } else { 'w' }
             )?;
             f.write_str(["", "*2", "*4", "*8"][usize::from(scale)])
         });
-        let outer = address.outer_displacement().cast_signed();
+        let outer = self.outer_displacement().cast_signed();
         match (word.is_memory_indirect(), word.is_post_indexed()) {
             (false, _) => write!(f, "({base}{index})"),
             (true, false) => write!(f, "([{base}{index}],{outer})"),

@@ -69,7 +69,7 @@
 // Words become an `instruction` in `decode`, by the tables of `op` and `predicate`. `execute` moves
 // its operands and calls `operations`, which commit to the `unit` what `compute`, `rom` and `store`
 // work out. `fast` may answer first.
-mod address;
+pub mod address;
 mod compute;
 mod datum;
 mod decode;
