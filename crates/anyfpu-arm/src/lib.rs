@@ -3,8 +3,6 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-mod exceptions;
-mod fast;
 mod field;
 pub mod fpa;
 mod text;

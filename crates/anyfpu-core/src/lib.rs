@@ -26,6 +26,8 @@ mod float;
 mod format;
 mod host;
 mod kernel;
+#[doc(hidden)]
+pub mod model;
 mod nan;
 mod ops;
 pub mod quick;

@@ -18,6 +18,7 @@
 pub use anyfpu_arm::{fpa, vfp};
 pub use anyfpu_core::*;
 pub use anyfpu_m68k as m68k;
+pub use anyfpu_m88k as m88k;
 pub use anyfpu_math::{self as math, Elementary};
 pub use anyfpu_sane as sane;
 

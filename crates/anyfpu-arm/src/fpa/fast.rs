@@ -6,13 +6,14 @@
 
 use core::hint::cold_path;
 
+use anyfpu_core::model::{FastEnv, is_common};
+use anyfpu_core::quickly;
 use anyfpu_core::{Accel, F32, F64, F80M, Flags, Float, Rounding};
 
 use super::compute::{Arithmetic, ordered_flags};
 use super::registers::{Slot, holds};
 use super::value::{join, scratch, split};
 use super::{Form, Fpa, Host, Instruction, Model, Op, Operand, Precision, Reg, Value};
-use crate::fast::{FastEnv, is_common, quickly};
 
 /// How much more precision a double has than a single.
 const EXTRA_BITS: u32 = F64::PRECISION - F32::PRECISION;

@@ -34,7 +34,7 @@ pub mod fpcr {
     pub const WRITABLE: u32 = DA | AB | SB;
 }
 
-crate::exceptions::exceptions! {
+anyfpu_core::exceptions! {
     /// An IEEE exception. The discriminant is the number of its flag in the FPSR.
     fpsr;
     Invalid = 0, "invalid", "Invalid operation.";

@@ -1,11 +1,11 @@
 //! The FPU's state.
 
+use anyfpu_core::model::{FastEnv, FastRules};
 use anyfpu_core::{Accel, Env, F32, F64, Flags, Path, Rounding};
 
 use super::fpa11::internal;
 use super::registers::{Registers, Slot, holds};
 use super::{Exception, Exceptions, Model, Reg, Value, fpcr, fpsr};
-use crate::fast::{FastEnv, FastRules};
 
 /// An FPA: eight registers, the FPSR and the FPCR.
 ///

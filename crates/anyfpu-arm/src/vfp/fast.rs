@@ -4,13 +4,14 @@
 //! Once a program that rounds to nearest has raised inexact, an ordinary result is all there is to
 //! compute, and Rust's own operations give it. In every other state the core's [`quick`] does.
 
+use anyfpu_core::model::{FastEnv, FastRules, is_common, is_mid_range};
+use anyfpu_core::quickly;
 use anyfpu_core::{Accel, Env, F32, F64, Flags, Rounding};
 
 use super::compute::comparison_flags;
 use super::form::match_form;
 use super::registers::Number;
 use super::{Form, Host, Instruction, Op, Vfp};
-use crate::fast::{FastEnv, FastRules, is_common, quickly};
 
 /// The bits of [`Vfp::obstacles`].
 pub(super) mod obstacle {
@@ -23,15 +24,6 @@ pub(super) mod obstacle {
     /// Short vectors are on, or inexact is trapped.
     pub const GENERAL: u8 = 1 << 3;
     pub const DISABLED: u8 = 1 << 4;
-}
-
-/// Whether `x` lies strictly between the least normal number and infinity. If it is a rounded
-/// result, then it neither underflowed nor overflowed.
-#[inline(always)]
-fn is_mid_range<F: Number>(x: F) -> bool {
-    let least = 1 << (F::PRECISION - 1);
-    let infinity = (2 * F::MAX_EXP + 1) as u64 * least;
-    x.abs().bits().wrapping_sub(least + 1) < infinity - (least + 1)
 }
 
 impl<A: Accel> Vfp<A> {

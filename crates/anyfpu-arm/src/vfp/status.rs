@@ -111,7 +111,7 @@ impl SystemRegister {
     }
 }
 
-crate::exceptions::exceptions! {
+anyfpu_core::exceptions! {
     /// A floating-point exception. The discriminant is the number of its flag in the FPSCR.
     fpscr;
     InputDenormal = 7, "input-denormal", "Flush-to-zero mode replaced an operand.";

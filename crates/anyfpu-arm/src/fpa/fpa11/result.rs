@@ -1,10 +1,10 @@
 //! From a computation to what the support code delivers: traps, ND and generated NaNs.
 
+use anyfpu_core::model::is_common;
 use anyfpu_core::{Accel, Env, F32, F64, F80M, Flags, Float, Modes, Rounding};
 
 use super::Fpa11Rules;
 use super::nan::Nan;
-use crate::fast::is_common;
 use crate::fpa::compute::{Computed, Context};
 use crate::fpa::registers::{Held, Slot};
 use crate::fpa::value::scratch;

@@ -2,6 +2,8 @@
 
 /// Defines `Exception` and `Exceptions` from rows of flag number, name and description, most urgent
 /// first. `$register` is the module that has the register's `FLAGS` and `TRAPS_SHIFT`.
+#[macro_export]
+#[doc(hidden)]
 macro_rules! exceptions {
     ($(#[$doc:meta])* $register:ident; $($exception:ident = $flag:literal, $name:literal, $description:literal;)*) => {
         $(#[$doc])*
@@ -80,5 +82,3 @@ macro_rules! exceptions {
         }
     };
 }
-
-pub(crate) use exceptions;

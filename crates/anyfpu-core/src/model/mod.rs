@@ -1,0 +1,7 @@
+//! What the FPU models' crates share. It is no part of the API.
+
+mod exceptions;
+mod fast;
+pub mod text;
+
+pub use fast::{FastEnv, FastRules, is_common, is_mid_range};
