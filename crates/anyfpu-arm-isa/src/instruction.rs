@@ -35,7 +35,7 @@ impl Encoding {
 }
 
 /// How far through an IT block a Thumb instruction is: the architecture's `ITSTATE`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct IfThen(u8);
 
 impl IfThen {

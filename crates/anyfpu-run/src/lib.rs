@@ -10,7 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `memory`, `program`, `process` and `linux` know no CPU. Each CPU's module holds its side of
+//! `memory`, `program`, `process`, `threaded` and `linux` know no CPU. Each CPU's module holds its side of
 //! Linux too. The host must be 64-bit Linux; elsewhere this crate is empty.
 #![cfg(all(target_os = "linux", target_pointer_width = "64"))]
 
@@ -23,6 +23,7 @@ mod options;
 mod process;
 mod program;
 mod symbols;
+mod threaded;
 
 pub use anyfpu_arm::fpa::{Exception, Exceptions, Rounding};
 

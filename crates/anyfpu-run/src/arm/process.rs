@@ -53,7 +53,7 @@ impl Guest for Process<'_> {
     }
 
     fn advance(&mut self) -> io::Result<Pause> {
-        let result = self.cache.run(&mut self.machine);
+        let result = self.machine.run(&mut self.cache);
         let cpu = &self.machine.cpu;
         let address = cpu.address();
         self.paused_in = (cpu[Reg::Pc] & 1, cpu.if_then);

@@ -4,11 +4,10 @@ use std::marker::PhantomData;
 
 use anyfpu_arm::fpa::{self, Exception, Exceptions, Form, Outcome, Report};
 
-use super::port::{Careful, Port};
-use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
 use crate::arm::cpu::Cpu;
 use crate::memory::{Fault, Memory};
+use crate::threaded::{Careful, Flow, Port, Step};
 
 /// The ARM as the FPU sees it.
 struct Host<'a, P> {
@@ -68,7 +67,7 @@ impl<P: Port> fpa::Host for Host<'_, P> {
 /// An FPA instruction whose form is `Form::ALL[FORM]`.
 pub struct Float<const FORM: u8>;
 
-impl<const FORM: u8> Step for Float<FORM> {
+impl<const FORM: u8> Step<Machine> for Float<FORM> {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
@@ -108,7 +107,7 @@ impl<const FORM: u8> Step for Float<FORM> {
 /// Runs and counts an FPA instruction that takes a fast path, and so can raise only inexact.
 pub struct CountedFloat;
 
-impl Step for CountedFloat {
+impl Step<Machine> for CountedFloat {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]

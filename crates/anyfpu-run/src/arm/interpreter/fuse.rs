@@ -9,10 +9,10 @@ use anyfpu_arm::fpa::Form;
 
 use super::fpa::Float;
 use super::integer::{Alu, Constant, form};
-use super::port::Fast;
-use super::thread::{Branch, Step, Then, handler};
+use super::steer::Branch;
 use super::transfer::{Transfer, mode};
-use super::{Handler, Op};
+use super::{Handler, Machine, Op};
+use crate::threaded::{Fast, Step, Then, handler};
 use anyfpu_arm_isa::{ALWAYS, AluOp, TransferOp};
 
 /// Every pair costs code and compile time, so only little-endian programs get them.
@@ -27,14 +27,14 @@ macro_rules! pairs {
             None
         }
 
-        fn after<First: Step>(second: TypeId) -> Option<Handler> {
+        fn after<First: Step<Machine>>(second: TypeId) -> Option<Handler> {
             pairs!(@choose First, second, $($either,)* $($second,)*);
             None
         }
     };
     (@choose $first:ty, $id:ident, $($step:ty,)*) => {
         $(if $id == TypeId::of::<$step>() {
-            return Some(handler::<Then<$first, Then<$step>>, LittleEndian>);
+            return Some(handler::<_, Then<$first, Then<$step>>, LittleEndian>);
         })*
     };
 }

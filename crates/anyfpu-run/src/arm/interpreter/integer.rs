@@ -3,10 +3,9 @@
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::port::Port;
-use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
 use crate::arm::cpu::Cpu;
+use crate::threaded::{Flow, Port, Step};
 use anyfpu_arm_isa::{AluOp, Shift};
 
 /// The forms of operand that steps are specialised on.
@@ -88,7 +87,9 @@ fn subtract(a: u32, b: u32) -> (u32, bool, bool) {
 /// A data-processing instruction.
 pub struct Alu<const OP: u8, const SET_FLAGS: bool, const FORM: u8>;
 
-impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step for Alu<OP, SET_FLAGS, FORM> {
+impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step<Machine>
+    for Alu<OP, SET_FLAGS, FORM>
+{
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let alu = const { AluOp::ALL[OP as usize] };
@@ -123,7 +124,7 @@ impl<const OP: u8, const SET_FLAGS: bool, const FORM: u8> Step for Alu<OP, SET_F
 /// Evaluates `CONDITION` for the [`Predicated`] ops that follow.
 pub struct Test<const CONDITION: u8>;
 
-impl<const CONDITION: u8> Step for Test<CONDITION> {
+impl<const CONDITION: u8> Step<Machine> for Test<CONDITION> {
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, _: &Op) -> Result<Flow, Trap> {
         machine.passed = machine.cpu.flags.pass(CONDITION);
@@ -136,7 +137,7 @@ impl<const CONDITION: u8> Step for Test<CONDITION> {
 /// would often miss.
 pub struct Predicated<S>(PhantomData<S>);
 
-impl<S: Step> Step for Predicated<S> {
+impl<S: Step<Machine>> Step<Machine> for Predicated<S> {
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let (old, passes) = (machine.cpu[op.rd], machine.passed != op.options[1]);
@@ -152,7 +153,7 @@ pub type Constant = Alu<{ AluOp::Mov as u8 }, false, { form::IMMEDIATE }>;
 /// MOVT, with `value` already shifted.
 pub struct MoveTop;
 
-impl Step for MoveTop {
+impl Step<Machine> for MoveTop {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         cpu[op.rd] = cpu[op.rd] & 0xffff | op.value;

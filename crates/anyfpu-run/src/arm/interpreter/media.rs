@@ -3,9 +3,8 @@
 use anyfpu_arm_isa::{BinaryOp, ExtendOp, LaneOp, LaneResult, Shift, UnaryOp};
 
 use super::integer::{form, operand};
-use super::port::Port;
-use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
+use crate::threaded::{Flow, Port, Step};
 
 /// The `width` bits of `word` from `lowest` up, as a number.
 #[inline(always)]
@@ -33,7 +32,7 @@ fn join_halves([low, high]: [i64; 2]) -> u32 {
 /// Shifts `rm` left by `amount` and then right by `value`: a bit field, or a plain extension.
 pub struct Extract<const SIGNED: bool>;
 
-impl<const SIGNED: bool> Step for Extract<SIGNED> {
+impl<const SIGNED: bool> Step<Machine> for Extract<SIGNED> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let aligned = cpu[op.rm].wrapping_shl(op.amount.into());
@@ -49,7 +48,7 @@ impl<const SIGNED: bool> Step for Extract<SIGNED> {
 /// Puts `rm`, shifted left by `amount`, in the bits `value` of `rd`.
 pub struct Insert;
 
-impl Step for Insert {
+impl Step<Machine> for Insert {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         cpu[op.rd] = cpu[op.rd] & !op.value | cpu[op.rm].wrapping_shl(op.amount.into()) & op.value;
@@ -60,7 +59,7 @@ impl Step for Insert {
 /// Extends part of `rm`, rotated by `amount`. `options` are signed, and to add `rn`.
 pub struct Extend<const OP: u8>;
 
-impl<const OP: u8> Step for Extend<OP> {
+impl<const OP: u8> Step<Machine> for Extend<OP> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let [signed, adds] = op.options;
@@ -80,7 +79,7 @@ impl<const OP: u8> Step for Extend<OP> {
 
 pub struct Unary<const OP: u8>;
 
-impl<const OP: u8> Step for Unary<OP> {
+impl<const OP: u8> Step<Machine> for Unary<OP> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let m = cpu[op.rm];
@@ -104,7 +103,7 @@ fn checksum(sum: u32, data: u32, bits: u32, polynomial: u32) -> u32 {
 
 pub struct Binary<const OP: u8>;
 
-impl<const OP: u8> Step for Binary<OP> {
+impl<const OP: u8> Step<Machine> for Binary<OP> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         use BinaryOp::*;
@@ -142,7 +141,7 @@ impl<const OP: u8> Step for Binary<OP> {
 /// SADD16 and its kin. `options[0]` is signed.
 pub struct Parallel<const OP: u8, const RESULT: u8>;
 
-impl<const OP: u8, const RESULT: u8> Step for Parallel<OP, RESULT> {
+impl<const OP: u8, const RESULT: u8> Step<Machine> for Parallel<OP, RESULT> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         use LaneOp::*;
@@ -180,7 +179,7 @@ impl<const OP: u8, const RESULT: u8> Step for Parallel<OP, RESULT> {
 /// Saturates the shifted `rm` to `value` bits. `options` are signed, and to take each half apart.
 pub struct Saturate;
 
-impl Step for Saturate {
+impl Step<Machine> for Saturate {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let ([signed, halves], (m, _)) = (op.options, operand::<{ form::SHIFTED }>(cpu, op));
@@ -202,7 +201,7 @@ impl Step for Saturate {
 /// PKHBT and PKHTB.
 pub struct Pack;
 
-impl Step for Pack {
+impl Step<Machine> for Pack {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let (m, _) = operand::<{ form::SHIFTED }>(cpu, op);

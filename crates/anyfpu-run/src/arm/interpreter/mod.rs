@@ -1,20 +1,17 @@
-//! The ARM interpreter: threaded code over pre-decoded traces.
+//! The ARM interpreter, on [`threaded`] code.
 //!
 //! [`trace`] follows the guest's code through its unconditional branches and calls, and
-//! [`translate`] turns each instruction into one [`Op`] or a few. An op names a handler that is
-//! specialised for it, and each handler ends by calling the next op's. What the ops do is in
-//! [`integer`], [`multiply`], [`media`], [`status`], [`transfer`], [`fpa`] and [`vfp`]; how they
-//! chain is in [`thread`] and [`fuse`].
+//! [`translate`] turns each instruction into one [`Op`] or a few. What the ops do is in [`integer`],
+//! [`multiply`], [`media`], [`status`], [`steer`], [`transfer`], [`fpa`] and [`vfp`]; [`fuse`] joins
+//! common pairs.
 
-mod cache;
 mod fpa;
 mod fuse;
 mod integer;
 mod media;
 mod multiply;
-mod port;
 mod status;
-mod thread;
+mod steer;
 mod trace;
 mod transfer;
 mod translate;
@@ -24,13 +21,12 @@ use anyfpu_arm::fpa::Fpa;
 use anyfpu_arm::vfp::Vfp;
 use object::{Endian, Endianness};
 
-pub use cache::Cache;
-
 use super::cpu::Cpu;
 use super::hardware::Hardware;
 use crate::Rounding;
 use crate::memory::{Fault, Memory};
 use crate::observer::{Mix, Scrutiny};
+use crate::threaded::{self, Thread};
 use anyfpu_arm_isa::{self as isa, Encoding, IfThen, Indexing, Instruction, Reg, Shift};
 use transfer::Unaligned;
 
@@ -47,13 +43,9 @@ pub struct Machine {
     pub scrutiny: Scrutiny,
     pub mix: Mix,
     unaligned: Unaligned,
-    trap: Option<Trap>,
-    /// The op of a branch that left the interpreter for want of a link.
-    unlinked: Option<usize>,
+    thread: Thread<Trap>,
     /// Whether the condition of the next predicated op passed.
     passed: bool,
-    /// How many more instructions may run before the interpreter returns.
-    fuel: i32,
 }
 
 impl Machine {
@@ -85,10 +77,8 @@ impl Machine {
             mix: Mix::EMPTY,
             model,
             unaligned: Unaligned::on(&model),
-            trap: None,
-            unlinked: None,
+            thread: Thread::IDLE,
             passed: false,
-            fuel: 0,
         }
     }
 
@@ -128,6 +118,19 @@ impl Machine {
         self.cpu.if_then = instruction.next_if_then();
     }
 
+    /// Runs the guest for a few microseconds at most.
+    pub fn run(&mut self, cache: &mut Cache) -> Result<(), Trap> {
+        if self.cpu[Reg::Pc] & 1 == 0 {
+            self.cpu[Reg::Pc] &= !3;
+        }
+        let context = (self.cpu.if_then, self.cpu.is_swapped);
+        self.in_data_order(|machine| {
+            let start = cache.find(machine, machine.cpu[Reg::Pc], context)?;
+            machine.cpu.if_then = IfThen::NONE;
+            cache.run(machine, start)
+        })
+    }
+
     /// Runs `work` with memory in the byte order that SETEND chose. The kernel keeps the program's.
     fn in_data_order<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let own = self.memory.endian;
@@ -141,6 +144,61 @@ impl Machine {
         let result = work(self);
         self.memory.endian = own;
         result
+    }
+}
+
+impl threaded::Machine for Machine {
+    type Operands = Operands;
+    /// The IT state, and whether SETEND has swapped the byte order.
+    type Context = (IfThen, bool);
+    type Trap = Trap;
+
+    const FOR_THE_KERNEL: Trap = Trap::Instruction;
+
+    #[inline(always)]
+    fn memory(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    #[inline(always)]
+    fn mix(&mut self) -> &mut Mix {
+        &mut self.mix
+    }
+
+    #[inline(always)]
+    fn thread(&mut self) -> &mut Thread<Trap> {
+        &mut self.thread
+    }
+
+    fn translate(
+        &self,
+        address: u32,
+        (if_then, _): Self::Context,
+        is_translated: impl Fn(u32) -> bool,
+        ops: &mut Vec<Op>,
+    ) -> Result<Vec<u32>, Fault> {
+        let (links, end) = trace::find(self, address, if_then, is_translated)?;
+        Ok(translate::translate(&links, end, self, ops))
+    }
+
+    fn after_branch((_, is_swapped): Self::Context) -> Self::Context {
+        (IfThen::NONE, is_swapped)
+    }
+
+    #[inline(always)]
+    fn stop_at(&mut self, address: u32) {
+        self.cpu[Reg::Pc] = address;
+    }
+
+    #[inline(always)]
+    fn stop_before(&mut self, op: &Op) {
+        (self.cpu[Reg::Pc], self.cpu.if_then) = (op.address, op.if_then);
+    }
+
+    #[inline(always)]
+    fn stop_after(&mut self, op: &Op) {
+        self.cpu[Reg::Pc] = op.address.wrapping_add(op.size.into());
+        self.cpu.if_then = op.if_then.advance();
     }
 }
 
@@ -158,32 +216,28 @@ pub enum Trap {
     Unaligned(u32),
 }
 
-/// Runs `ops[0]` and all that follows it.
-type Handler = fn(&mut Machine, &[Op], &Cache);
+impl From<Fault> for Trap {
+    fn from(fault: Fault) -> Self {
+        Self::Memory(fault)
+    }
+}
 
-/// One step of a trace. Each handler reads only the fields that it needs.
-struct Op {
-    run: Handler,
-    /// The address of the instruction that this op is part of, with bit 0 set in Thumb state.
-    address: u32,
-    /// The IT state and the length of that instruction.
+pub type Cache = threaded::Cache<Machine>;
+type Handler = threaded::Handler<Machine>;
+/// Its address has bit 0 set in Thumb state. Its value is an immediate, an offset or a register list.
+type Op = threaded::Op<Machine>;
+
+pub struct Operands {
+    /// The IT state of the op's instruction.
     if_then: IfThen,
-    size: u8,
-    /// An immediate operand, offset, register list or branch target.
-    value: u32,
-    /// Where in the cache a branch's target is, once known.
-    link: u32,
     rd: Reg,
     rn: Reg,
     rm: Reg,
     rs: Reg,
     shift: Shift,
-    amount: u8,
     indexing: Indexing,
     /// Yes-or-no fields that are too rare to specialise on. Each step names its own.
     options: [bool; 2],
-    /// The number of instructions up to here in the trace: the fuel that leaving it here uses.
-    cost: u8,
     float: anyfpu_arm::fpa::Instruction,
     vfp: anyfpu_arm::vfp::Instruction,
 }

@@ -2,15 +2,14 @@
 
 use anyfpu_arm_isa::MultiplyOp;
 
-use super::port::Port;
-use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
+use crate::threaded::{Flow, Port, Step};
 
 /// A multiply of `rn` and `rm`. `rs` is the addend or the low half of the result, and `options` are
 /// the instruction's `x` and `y`.
 pub struct Multiply<const OP: u8, const SET_FLAGS: bool>;
 
-impl<const OP: u8, const SET_FLAGS: bool> Step for Multiply<OP, SET_FLAGS> {
+impl<const OP: u8, const SET_FLAGS: bool> Step<Machine> for Multiply<OP, SET_FLAGS> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         use MultiplyOp::*;

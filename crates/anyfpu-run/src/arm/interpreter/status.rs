@@ -3,14 +3,13 @@
 use anyfpu_arm_isa::Reg;
 
 use super::integer::operand;
-use super::port::Port;
-use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
+use crate::threaded::{Flow, Port, Step};
 
 /// MRS of the flags, and of the constant bits in `value`.
 pub struct ReadStatus;
 
-impl Step for ReadStatus {
+impl Step<Machine> for ReadStatus {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         cpu[op.rd] = cpu.flags.bits() | op.value;
@@ -28,7 +27,7 @@ pub mod group {
 /// MSR of the [`group`]s in `amount`.
 pub struct WriteStatus<const FORM: u8>;
 
-impl<const FORM: u8> Step for WriteStatus<FORM> {
+impl<const FORM: u8> Step<Machine> for WriteStatus<FORM> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let (value, _) = operand::<FORM>(cpu, op);
@@ -48,7 +47,7 @@ impl<const FORM: u8> Step for WriteStatus<FORM> {
 /// MRS of the special register `amount`.
 pub struct ReadSpecial;
 
-impl Step for ReadSpecial {
+impl Step<Machine> for ReadSpecial {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         cpu[op.rd] = cpu.read_special(op.amount);
@@ -59,7 +58,7 @@ impl Step for ReadSpecial {
 /// MSR of the special register `amount`.
 pub struct WriteSpecial<const FORM: u8>;
 
-impl<const FORM: u8> Step for WriteSpecial<FORM> {
+impl<const FORM: u8> Step<Machine> for WriteSpecial<FORM> {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         cpu.write_special(op.amount, operand::<FORM>(cpu, op).0);
@@ -70,7 +69,7 @@ impl<const FORM: u8> Step for WriteSpecial<FORM> {
 /// Moves `rd` to or from a thread register. `options` are write and read-only.
 pub struct ThreadRegister;
 
-impl Step for ThreadRegister {
+impl Step<Machine> for ThreadRegister {
     #[inline(always)]
     fn run<P: Port>(Machine { cpu, .. }: &mut Machine, op: &Op) -> Result<Flow, Trap> {
         let [write, read_only] = op.options;

@@ -1,10 +1,9 @@
 //! Steps that move core registers to and from memory.
 
 use super::integer::{form, operand};
-use super::port::{Port, bytes_from, word_from};
-use super::thread::{Flow, Step};
 use super::{Machine, Op, Trap};
 use crate::memory::Memory;
+use crate::threaded::{Flow, Port, Step, bytes_from, word_from};
 use anyfpu_arm_isa::{self as isa, Features, Indexing, TransferOp};
 
 /// The addressing modes that transfers are specialised on.
@@ -147,7 +146,7 @@ fn store<P: Port>(
 /// A load or store of one register, `rd`, or of the pair `rd` and `rs`.
 pub struct Transfer<const OP: u8, const MODE: u8>;
 
-impl<const OP: u8, const MODE: u8> Step for Transfer<OP, MODE> {
+impl<const OP: u8, const MODE: u8> Step<Machine> for Transfer<OP, MODE> {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
@@ -213,7 +212,7 @@ impl<const OP: u8, const MODE: u8> Step for Transfer<OP, MODE> {
 /// signed offsets from `rn`: to the lowest address, and to `rn`'s new value.
 pub struct TransferMany<const LOAD: bool>;
 
-impl<const LOAD: bool> Step for TransferMany<LOAD> {
+impl<const LOAD: bool> Step<Machine> for TransferMany<LOAD> {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
@@ -256,7 +255,7 @@ impl<const LOAD: bool> Step for TransferMany<LOAD> {
 /// SWP, or with `options[0]` SWPB.
 pub struct Swap;
 
-impl Step for Swap {
+impl Step<Machine> for Swap {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
@@ -286,7 +285,7 @@ impl Step for Swap {
 /// `rs`, at `rn + value`. A store's status goes to `rm`.
 pub struct Synchronised;
 
-impl Step for Synchronised {
+impl Step<Machine> for Synchronised {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]
@@ -326,7 +325,7 @@ impl Step for Synchronised {
 
 pub struct ClearExclusive;
 
-impl Step for ClearExclusive {
+impl Step<Machine> for ClearExclusive {
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, _: &Op) -> Result<Flow, Trap> {
         machine.cpu.exclusive = None;
@@ -337,7 +336,7 @@ impl Step for ClearExclusive {
 /// TBB or TBH: goes to `value` plus twice entry `rm` of the table at `rn`.
 pub struct TableBranch<const HALFWORDS: bool>;
 
-impl<const HALFWORDS: bool> Step for TableBranch<HALFWORDS> {
+impl<const HALFWORDS: bool> Step<Machine> for TableBranch<HALFWORDS> {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]

@@ -4,12 +4,11 @@ use std::marker::PhantomData;
 
 use anyfpu_arm::vfp::{self, Report};
 
-use super::port::{Careful, Port};
-use super::thread::{Flow, Step};
 use super::transfer::Unaligned;
 use super::{Machine, Op, Trap};
 use crate::arm::cpu::Cpu;
 use crate::memory::Memory;
+use crate::threaded::{Careful, Flow, Port, Step};
 
 /// The ARM as the FPU sees it.
 struct Host<'a, P> {
@@ -132,7 +131,7 @@ impl Machine {
 /// Any VFP instruction. One that may trap is left to the kernel.
 pub struct Vfp;
 
-impl Step for Vfp {
+impl Step<Machine> for Vfp {
     const USES_MEMORY: bool = true;
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::arm::cpu::{BIG_ENDIAN, USER_MODE};
 use crate::arm::interpreter::status::{
     ReadSpecial, ReadStatus, ThreadRegister, WriteSpecial, WriteStatus, group, swap_order,
 };
-use crate::arm::interpreter::thread::{CompareBranch, Jump, Return};
+use crate::arm::interpreter::steer::{CompareBranch, Jump, Return};
 use crate::arm::interpreter::transfer::TableBranch;
 use crate::arm::special::{FAULTMASK, PRIMASK};
 

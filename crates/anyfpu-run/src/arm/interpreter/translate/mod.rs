@@ -31,16 +31,15 @@ use anyfpu_arm::{fpa, vfp};
 use anyfpu_arm_isa::{ALWAYS, IfThen, Indexing, Instruction, Operand, Operation, Reg, Shift};
 use object::Endian;
 
-use super::cache::UNLINKED;
 use super::fuse::fuse;
 use super::integer::{Constant, Test, form};
-use super::port::Fast;
-use super::thread::{Branch, Count, Guard, Raise, Step, Then, handler, ran_off_the_end};
+use super::steer::{Branch, Guard};
 use super::trace::{End, Link};
-use super::{Handler, Machine, Op, Scrutiny, transfer};
+use super::{Handler, Machine, Op, Operands, Scrutiny, transfer};
 use crate::observer::Class;
+use crate::threaded::{Count, Fast, Raise, Step, Then, handler, ran_off_the_end};
 
-/// Fills [`Op::float`] and [`Op::vfp`] in other ops. An `Option` would cost the FPU's ops a test.
+/// Fills [`Operands::float`] and [`Operands::vfp`] in other ops. An `Option` would cost the FPU's ops a test.
 static UNUSED_FLOAT: LazyLock<(fpa::Instruction, vfp::Instruction)> = LazyLock::new(|| {
     let fpa = fpa::Model::default().decode(0xee00_0100);
     let vfp = vfp::Instruction::decode(0xee30_0a00);
@@ -102,35 +101,31 @@ impl Translator<'_> {
     fn push_handler(&mut self, run: Handler, step: TypeId) -> &mut Op {
         self.steps.push(step);
         let instruction = &self.link.instruction;
-        self.ops.push_mut(Op {
-            run,
-            address: instruction.address,
+        let operands = Operands {
             if_then: instruction.if_then,
-            size: instruction.encoding.size() as u8,
-            value: 0,
-            link: UNLINKED,
             rd: Reg::R0,
             rn: Reg::R0,
             rm: Reg::R0,
             rs: Reg::R0,
             shift: Shift::Lsl,
-            amount: 0,
             indexing: Indexing::Offset,
             options: [false; 2],
-            cost: self.count,
             float: UNUSED_FLOAT.0,
             vfp: UNUSED_FLOAT.1,
-        })
+        };
+        let (address, size) = (instruction.address, instruction.encoding.size() as u8);
+        self.ops
+            .push_mut(Op::new(run, address, size, self.count, operands))
     }
 
     /// Appends an op, for the caller to fill in.
     #[inline(always)]
-    fn push<S: Step>(&mut self) -> &mut Op {
+    fn push<S: Step<Machine>>(&mut self) -> &mut Op {
         self.push_handler(
             if const { S::USES_MEMORY } && self.machine.memory.endian.is_big_endian() {
-                handler::<Then<S>, Fast<true>>
+                handler::<_, Then<S>, Fast<true>>
             } else {
-                handler::<Then<S>, Fast<false>>
+                handler::<_, Then<S>, Fast<false>>
             },
             TypeId::of::<S>(),
         )

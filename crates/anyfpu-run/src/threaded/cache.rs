@@ -3,13 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use anyfpu_arm_isa::{IfThen, Reg};
+use super::{Machine, Op};
+use crate::memory::{Fault, Memory, page_of};
 
-use super::translate::translate;
-use super::{Machine, Op, Trap, trace};
-use crate::memory::{Memory, page_of};
-
-/// Past this many ops (48 MB) the cache starts again. Those of dropped traces count.
+/// Past this many ops (about 50 MB) the cache starts again. Those of dropped traces count.
 const CAPACITY: usize = 1 << 20;
 const RECENT_SLOTS: usize = 4096;
 
@@ -34,10 +31,9 @@ const NO_ENTRY: Entry = Entry {
 
 /// All that decides how the code at an address is translated.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Key {
+struct Key<Context> {
     address: u32,
-    if_then: u8,
-    is_swapped: bool,
+    context: Context,
 }
 
 struct Trace {
@@ -66,61 +62,67 @@ impl Trace {
     }
 }
 
-pub struct Cache {
-    pub(super) ops: Vec<Op>,
-    traces: HashMap<Key, Trace>,
+pub struct Cache<M: Machine> {
+    pub(super) ops: Vec<Op<M>>,
+    traces: HashMap<Key<M::Context>, Trace>,
     /// The traces that were made from each page.
-    pages: HashMap<usize, BTreeSet<Key>>,
-    /// A direct-mapped part of `traces`, for handlers: some of those that start outside an IT
-    /// block, and in the byte order of `is_swapped`.
+    pages: HashMap<usize, BTreeSet<Key<M::Context>>>,
+    /// A direct-mapped part of `traces`, for handlers: some of those that start in `context`.
     recent: [Entry; RECENT_SLOTS],
-    is_swapped: bool,
+    /// The context that branches lead to.
+    context: M::Context,
 }
+
+/// The way into a trace, until the next [`Cache::find`].
+#[derive(Clone, Copy)]
+pub struct Start(u32);
 
 fn slot(address: u32) -> usize {
     (address / 2) as usize % RECENT_SLOTS
 }
 
-impl Cache {
+impl<M: Machine> Cache<M> {
     pub fn new() -> Self {
         Self {
             ops: Vec::new(),
             traces: HashMap::new(),
             pages: HashMap::new(),
             recent: [NO_ENTRY; RECENT_SLOTS],
-            is_swapped: false,
+            context: Default::default(),
+        }
+    }
+
+    /// The trace that starts at `address`, as the guest's code now stands.
+    #[inline]
+    pub fn find(
+        &mut self,
+        machine: &mut M,
+        address: u32,
+        context: M::Context,
+    ) -> Result<Start, Fault> {
+        if self.ops.len() > CAPACITY {
+            self.clear(machine.memory());
+        }
+        while let Some(bytes) = machine.memory().take_changed_code() {
+            self.drop_traces(bytes, machine.memory());
+        }
+        match self.recent_start(address) {
+            start if start != UNLINKED && context == self.context => Ok(Start(start)),
+            _ => self
+                .find_or_translate(machine, Key { address, context })
+                .map(Start),
         }
     }
 
     /// Runs the guest for a few microseconds at most.
-    pub fn run(&mut self, machine: &mut Machine) -> Result<(), Trap> {
-        if self.ops.len() > CAPACITY {
-            for &page in self.pages.keys() {
-                machine.memory.forget_code_in(page);
-            }
-            *self = Self::new();
-        }
-        while let Some(bytes) = machine.memory.take_changed_code() {
-            self.drop_traces(bytes, &mut machine.memory);
-        }
-        if self.is_swapped != machine.cpu.is_swapped {
-            (self.is_swapped, self.recent) = (machine.cpu.is_swapped, [NO_ENTRY; RECENT_SLOTS]);
-        }
-        machine.in_data_order(|machine| self.enter(machine))
-    }
-
-    fn enter(&mut self, machine: &mut Machine) -> Result<(), Trap> {
-        let start = match self.recent_start(machine.cpu[Reg::Pc]) {
-            start if start != UNLINKED && !machine.cpu.if_then.is_active() => start,
-            _ => self.find_or_translate(machine)?,
-        };
-        (machine.fuel, machine.cpu.if_then) = (FUEL, IfThen::NONE);
+    pub fn run(&mut self, machine: &mut M, Start(start): Start) -> Result<(), M::Trap> {
+        machine.thread().fuel = FUEL;
         let ops = &self.ops[start as usize..];
         (ops[0].run)(machine, ops, self);
-        if let Some(branch) = machine.unlinked.take() {
+        if let Some(branch) = machine.thread().unlinked.take() {
             self.link(branch);
         }
-        machine.trap.take().map_or(Ok(()), Err)
+        machine.thread().trap.take().map_or(Ok(()), Err)
     }
 
     #[inline(always)]
@@ -133,53 +135,43 @@ impl Cache {
         }
     }
 
-    fn key(&self, address: u32, if_then: IfThen) -> Key {
-        Key {
-            address,
-            if_then: if_then.bits(),
-            is_swapped: self.is_swapped,
-        }
+    /// The key of a branch's target.
+    fn key(&self, address: u32) -> Key<M::Context> {
+        let context = self.context;
+        Key { address, context }
     }
 
     fn link(&mut self, branch: usize) {
-        if let Some(target) = self
-            .traces
-            .get_mut(&self.key(self.ops[branch].value, IfThen::NONE))
-        {
+        if let Some(target) = self.traces.get_mut(&self.key(self.ops[branch].value)) {
             self.ops[branch].link = target.start;
             target.callers.push(branch);
         }
     }
 
-    fn find_or_translate(&mut self, machine: &mut Machine) -> Result<u32, Trap> {
-        if machine.cpu[Reg::Pc] & 1 == 0 {
-            machine.cpu[Reg::Pc] &= !3;
+    fn find_or_translate(&mut self, machine: &mut M, key: Key<M::Context>) -> Result<u32, Fault> {
+        let Key { address, context } = key;
+        if self.context != M::after_branch(context) {
+            (self.context, self.recent) = (M::after_branch(context), [NO_ENTRY; RECENT_SLOTS]);
         }
-        let (address, if_then) = (machine.cpu[Reg::Pc], machine.cpu.if_then);
-        let start = match self.traces.get(&self.key(address, if_then)) {
+        let start = match self.traces.get(&key) {
             Some(trace) => trace.start,
-            None => self.add_trace(machine, address, if_then)?,
+            None => self.add_trace(machine, key)?,
         };
-        if !if_then.is_active() {
+        if context == self.context {
             self.recent[slot(address)] = Entry { address, start };
         }
         Ok(start)
     }
 
-    fn add_trace(
-        &mut self,
-        machine: &mut Machine,
-        address: u32,
-        if_then: IfThen,
-    ) -> Result<u32, Trap> {
-        let is_translated = |address| self.traces.contains_key(&self.key(address, IfThen::NONE));
-        let (links, end) = trace::find(machine, address, if_then, is_translated)?;
-        let (key, start) = (self.key(address, if_then), self.ops.len() as u32);
-        let mut words = translate(&links, end, machine, &mut self.ops);
+    fn add_trace(&mut self, machine: &mut M, key: Key<M::Context>) -> Result<u32, Fault> {
+        let (start, context) = (self.ops.len() as u32, self.context);
+        let is_translated = |address| self.traces.contains_key(&Key { address, context });
+        let mut words =
+            machine.translate(key.address, key.context, is_translated, &mut self.ops)?;
         words.sort_unstable();
         words.dedup();
         for &word in &words {
-            machine.memory.watch_code(word);
+            machine.memory().watch_code(word);
         }
         let trace = Trace {
             start,
@@ -193,6 +185,14 @@ impl Cache {
         Ok(start)
     }
 
+    #[cold]
+    fn clear(&mut self, memory: &mut Memory) {
+        for &page in self.pages.keys() {
+            memory.forget_code_in(page);
+        }
+        *self = Self::new();
+    }
+
     /// Drops the traces that were made from any of `bytes`, which lie in one page.
     #[cold]
     fn drop_traces(&mut self, bytes: Range<usize>, memory: &mut Memory) {
@@ -201,7 +201,7 @@ impl Cache {
             .get(&page_of(bytes.start as u32))
             .into_iter()
             .flatten();
-        let stale: Vec<Key> = candidates
+        let stale: Vec<_> = candidates
             .copied()
             .filter(|key| self.traces[key].reads(&bytes))
             .collect();
