@@ -286,25 +286,36 @@ impl Address {
     /// The lowest address of a memory operand. No register moves until [`step`](Self::step).
     #[inline(always)]
     pub fn resolve<H: Host>(&self, host: &mut H) -> Result<u32, H::Fault> {
-        let base = match self.mode {
-            Mode::Indirect | Mode::Displacement | Mode::PostIncrement | Mode::PreDecrement => {
-                host.register(self.register())
-            }
-            Mode::Indexed if !self.index_word().is_full() => {
-                let base = host.register(self.register());
-                base.wrapping_add(self.scaled_index(host))
-            }
-            Mode::AbsoluteShort | Mode::AbsoluteLong => 0,
-            _ => return self.resolve_unusual(host),
+        match self.resolve_simply(host) {
+            Some(address) => Ok(address),
+            None => self.resolve_unusual(host),
+        }
+    }
+
+    /// The same, or `None` if the mode is memory indirect or indexes the PC.
+    #[inline(always)]
+    pub fn resolve_simply(&self, host: &impl Host) -> Option<u32> {
+        let word = self.index_word();
+        let base = if (self.mode as u8) < Mode::Indexed as u8 {
+            host.register(self.register())
+        } else if self.mode == Mode::Indexed && !word.is_memory_indirect() {
+            let base = host.register(self.register()) * u32::from(word.has_base());
+            base.wrapping_add(self.scaled_index(host))
+        } else if matches!(self.mode, Mode::AbsoluteShort | Mode::AbsoluteLong) {
+            0
+        } else if self.mode == Mode::PcDisplacement {
+            host.pc()
+        } else {
+            core::hint::cold_path();
+            return None;
         };
-        Ok(base.wrapping_add(self.displacement()))
+        Some(base.wrapping_add(self.displacement()))
     }
 
     #[inline(never)]
     fn resolve_unusual<H: Host>(&self, host: &mut H) -> Result<u32, H::Fault> {
         let word = self.index_word();
         let base = match self.mode {
-            Mode::PcDisplacement => return Ok(host.pc().wrapping_add(self.displacement())),
             _ if !word.has_base() => 0,
             Mode::PcIndexed => host.pc(),
             _ => host.register(self.register()),

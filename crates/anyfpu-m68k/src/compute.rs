@@ -11,7 +11,7 @@ use anyfpu_math::{Elementary, Unary};
 
 use crate::datum::QUIET;
 use crate::status::codes;
-use crate::{Exception, Exceptions, Model, Op};
+use crate::{Exception, Exceptions, Model, Op, fpsr};
 
 /// The NaN that the chip makes.
 pub const DEFAULT_NAN: F80M = F80M::new(0x7FFF, u64::MAX);
@@ -19,6 +19,8 @@ pub const BIAS: u16 = 0x3FFF;
 const SIGN: u16 = 0x8000;
 /// How far the exponent of an exceptional operand is moved.
 const WRAP: u16 = 0x6000;
+/// FSCALE by this or more always leaves the range.
+const SCALE_LIMIT: u32 = 1 << 14;
 
 #[derive(Clone, Copy)]
 pub struct Motorola;
@@ -68,6 +70,8 @@ pub struct Answer {
     pub codes: u8,
     pub quotient: Option<u8>,
     pub raised: Exceptions,
+    /// Bits for the accrued byte that `raised` does not account for.
+    pub only_accrued: u8,
 }
 
 impl Answer {
@@ -79,6 +83,7 @@ impl Answer {
             codes: codes::of(value),
             quotient: None,
             raised,
+            only_accrued: 0,
         }
     }
 }
@@ -95,6 +100,8 @@ impl Task {
         answer.raised |= Exceptions::from_flags(env.flags);
         if env.flags.intersects(Flags::OVERFLOW | Flags::UNDERFLOW) {
             self.mend_range(&mut answer);
+        } else if !answer.value.is_finite() {
+            self.pass_infinity(&mut answer.value);
         }
         answer
     }
@@ -133,33 +140,10 @@ impl Task {
     #[inline(never)]
     fn evaluate(&self, env: &mut ChipEnv) -> Answer {
         let (x, y) = (self.source, self.destination);
-        let mut function = |function: Unary| elementary(function, x, env);
+        if let Some(function) = self.op.function() {
+            return self.elementary(function, env);
+        }
         let value = match self.op {
-            Op::Sinh => function(Unary::Sinh),
-            Op::LognP1 => function(Unary::Log1p),
-            Op::EtoxM1 => function(Unary::Expm1),
-            Op::Tanh => function(Unary::Tanh),
-            Op::Atan => function(Unary::Atan),
-            Op::Asin => function(Unary::Asin),
-            Op::Atanh => function(Unary::Atanh),
-            Op::Sin => function(Unary::Sin),
-            Op::Tan => function(Unary::Tan),
-            Op::Etox => function(Unary::Exp),
-            Op::TwoTox => function(Unary::Exp2),
-            Op::TenTox => function(Unary::Exp10),
-            Op::Logn => function(Unary::Log),
-            Op::Log10 => function(Unary::Log10),
-            Op::Log2 => function(Unary::Log2),
-            Op::Cosh => function(Unary::Cosh),
-            Op::Acos => function(Unary::Acos),
-            Op::Cos => function(Unary::Cos),
-            Op::SinCos => {
-                let (sine, second) = x.sin_cos(env);
-                return Answer {
-                    second,
-                    ..Answer::new(sine, Exceptions::NONE)
-                };
-            }
             Op::Abs => x.abs().round_to_precision(env),
             Op::Neg => x.neg().round_to_precision(env),
             Op::Int => x.round_to_integral(env.rounding, env),
@@ -177,10 +161,7 @@ impl Task {
             Op::GetExp | Op::GetMan if x.is_zero() => x.convert(env),
             Op::GetExp => x.logb(env),
             Op::GetMan => F80M::new(x.sign_exp & SIGN | BIAS, x.sig << x.sig.leading_zeros()),
-            Op::Scale => {
-                let n: i32 = x.to_int(Rounding::TowardZero, &mut environment(self.rounding));
-                y.convert::<Unrounded>(env).scalb(n).round(env)
-            }
+            Op::Scale => y.convert::<Unrounded>(env).scalb(self.scale()).round(env),
             Op::Mod | Op::Rem => return self.remainder(env),
             Op::Cmp => {
                 let codes = comparison(y, x);
@@ -193,6 +174,50 @@ impl Task {
             _ => x.round_to_precision(env),
         };
         Answer::new(value, Exceptions::NONE)
+    }
+
+    fn elementary(&self, function: Unary, env: &mut ChipEnv) -> Answer {
+        let x = self.source;
+        let (value, second) = if let Some(value) = self.shortcut(function, env) {
+            (value, F80M::ONE)
+        } else if self.op == Op::SinCos {
+            x.sin_cos(env)
+        } else {
+            (function.apply(x, env), x)
+        };
+        // The only exact results that are noticed come from zeros and infinities, or are those.
+        if x.is_finite() && x.sig != 0 && value.is_finite() && value.sig != 0
+            || env.flags.contains(Flags::OVERFLOW)
+        {
+            env.flags |= Flags::INEXACT;
+        }
+        Answer {
+            second,
+            ..Answer::new(value, Exceptions::NONE)
+        }
+    }
+
+    /// At the least exponent, the 68040's package keeps only the first term of these series.
+    #[inline(always)]
+    fn shortcut(&self, function: Unary, env: &mut ChipEnv) -> Option<F80M> {
+        use Unary::*;
+        match function {
+            _ if self.source.sign_exp & !SIGN != 0 || self.model.is_coprocessor() => None,
+            Sin | Tan | Asin | Atan | Sinh | Tanh | Atanh | Log1p | Expm1 => {
+                Some(self.source.round_to_precision(env))
+            }
+            Cos => Some(F80M::ONE),
+            _ => None,
+        }
+    }
+
+    /// The power of two that FSCALE applies.
+    fn scale(&self) -> i32 {
+        let n: i32 = (self.source).to_int(Rounding::TowardZero, &mut environment(self.rounding));
+        match n.unsigned_abs() {
+            ..SCALE_LIMIT => n,
+            _ => n.signum() << 17,
+        }
     }
 
     fn remainder(&self, env: &mut ChipEnv) -> Answer {
@@ -212,16 +237,81 @@ impl Task {
         }
     }
 
+    /// An infinite operand that becomes the result keeps its integer bit.
+    #[cold]
+    fn pass_infinity(&self, value: &mut F80M) {
+        let (x, y) = (self.source, self.destination);
+        let operands = match self.op {
+            Op::Add | Op::Sub => [x, y],
+            _ if self.op.is_dyadic() => [y, x],
+            _ => [x, x],
+        };
+        let infinity = operands.into_iter().find(|operand| operand.is_infinite());
+        if let Some(infinity) = infinity.filter(|_| value.is_infinite()) {
+            value.sig = infinity.sig;
+        }
+    }
+
     /// Where the chip parts from IEEE 754 at the ends of the range.
     #[cold]
     fn mend_range(&self, answer: &mut Answer) {
-        if answer.raised.contains(Exception::Overflow) {
-            // INEX2 tells only whether the significand lost bits.
-            if !self.unbounded().1.contains(Flags::INEXACT) {
-                answer.raised = answer.raised.without(Exception::Inexact);
+        let precision = self.environment(self.precision).precision;
+        let is_unreported = if answer.raised.contains(Exception::Overflow) {
+            if precision == Precision::SingleSignificand && answer.value.is_finite() {
+                answer.value = F80M::MAX.copy_sign(answer.value);
             }
+            !self.loses_significand_bits()
         } else {
-            answer.value = denormalised(answer.value, self.environment(self.precision).precision);
+            answer.value = self.denormalised(answer.value, precision);
+            self.package_misses_inexact()
+        };
+        if is_unreported {
+            let both = fpsr::ACCRUED_UNDERFLOW | fpsr::ACCRUED_INEXACT;
+            answer.only_accrued = answer.raised.accrued() & both as u8;
+            answer.raised = answer.raised.without(Exception::Inexact);
+        }
+    }
+
+    /// What INEX2 tells after an overflow.
+    fn loses_significand_bits(&self) -> bool {
+        let task = match self.op {
+            Op::Scale => Self {
+                source: F80M::ZERO,
+                destination: F80M::new(
+                    self.destination.sign_exp & SIGN | BIAS,
+                    self.destination.sig,
+                ),
+                ..*self
+            },
+            _ => *self,
+        };
+        task.unbounded().1.contains(Flags::INEXACT)
+    }
+
+    /// The third of the package's errata: an FSCALE that shifts the whole significand out of an
+    /// extended does not signal INEX2.
+    fn package_misses_inexact(&self) -> bool {
+        let y = self.destination;
+        let kept_bits =
+            || (y.sig.ilog2() + 1 + u32::from(y.sign_exp & !SIGN)) as i32 + self.scale();
+        (self.model, self.op, self.precision) == (Model::M68040, Op::Scale, Precision::Extended)
+            && self.scale().unsigned_abs() < SCALE_LIMIT
+            && kept_bits() <= 0
+    }
+
+    /// A tiny result as it lies in a register: at the least exponent of its precision. The 68040
+    /// leaves even a zero there.
+    fn denormalised(&self, x: F80M, precision: Precision) -> F80M {
+        let least = match precision {
+            Precision::Single => F32::MIN_EXP,
+            Precision::Double => F64::MIN_EXP,
+            _ => return x,
+        } + i32::from(BIAS);
+        match u32::try_from(least - i32::from(x.sign_exp & !SIGN)) {
+            Ok(shift) if x.sig != 0 || !self.model.is_coprocessor() => {
+                F80M::new(x.sign_exp & SIGN | least as u16, x.sig.unbounded_shr(shift))
+            }
+            _ => x,
         }
     }
 
@@ -253,30 +343,12 @@ impl Task {
     }
 }
 
-#[inline(never)]
-fn elementary(function: Unary, x: F80M, env: &mut ChipEnv) -> F80M {
-    function.apply(x, env)
-}
-
 /// The same number of bits, with the extended range.
 pub const fn significand_of(precision: Precision) -> Precision {
     match precision {
         Precision::Single => Precision::SingleSignificand,
         Precision::Double => Precision::DoubleSignificand,
         other => other,
-    }
-}
-
-/// A tiny result as it lies in a register: at the least exponent of its precision.
-fn denormalised(x: F80M, precision: Precision) -> F80M {
-    let least = match precision {
-        Precision::Single => F32::MIN_EXP,
-        Precision::Double => F64::MIN_EXP,
-        _ => return x,
-    } + i32::from(BIAS);
-    match u32::try_from(least - i32::from(x.sign_exp & !SIGN)) {
-        Ok(shift) if x.sig != 0 => F80M::new(x.sign_exp & SIGN | least as u16, x.sig >> shift),
-        _ => x,
     }
 }
 

@@ -45,6 +45,11 @@ impl Format {
         [4, 4, 12, 12, 2, 8, 1][self as usize]
     }
 
+    #[inline(always)]
+    pub(crate) const fn is_integer(self) -> bool {
+        matches!(self, Self::Long | Self::Word | Self::Byte)
+    }
+
     /// The letter that follows a mnemonic.
     pub const fn suffix(self) -> char {
         b"lsxpwdb"[self as usize] as char

@@ -9,7 +9,8 @@ use crate::{Format, Instruction, Kind, Op};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Form {
     pub(crate) action: Action,
-    pub(crate) operand: Operand,
+    /// The format at the effective address of an operation or a store.
+    pub(crate) format: Option<Format>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,33 +21,46 @@ pub(crate) enum Action {
     Sub,
     Mul,
     Div,
+    SglMul,
     Compare,
     /// Any other [`Op`] but FSINCOS.
     Operate,
-    /// With no operand, FBcc.
     Store,
+    Branch,
+    Constant,
+    LoadMultiple,
+    StoreMultiple,
     Other,
 }
 
-/// The format at the effective address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u8)]
-pub(crate) enum Operand {
-    None,
-    Long,
-    Single,
-    Double,
-    Extended,
-}
-
-const ACTIONS: [Action; 9] = {
+const ACTIONS: [Action; 14] = {
     use Action::*;
-    [Move, Add, Sub, Mul, Div, Compare, Operate, Store, Other]
+    [
+        Move,
+        Add,
+        Sub,
+        Mul,
+        Div,
+        SglMul,
+        Compare,
+        Operate,
+        Store,
+        Branch,
+        Constant,
+        LoadMultiple,
+        StoreMultiple,
+        Other,
+    ]
 };
-const OPERANDS: [Operand; 5] = {
-    use Operand::*;
-    [None, Long, Single, Double, Extended]
-};
+const FORMATS: [Format; 4] = [
+    Format::Long,
+    Format::Single,
+    Format::Double,
+    Format::Extended,
+];
+
+/// How many forms have a format. They come first.
+const FORMATTED: usize = (Action::Store as usize + 1) * FORMATS.len();
 
 impl Form {
     /// How many there are.
@@ -57,40 +71,55 @@ impl Form {
         let mut all = [Self::OTHER; Self::COUNT];
         let mut index = 0;
         while index < Self::COUNT {
-            all[index].action = ACTIONS[index / OPERANDS.len()];
-            all[index].operand = OPERANDS[index % OPERANDS.len()];
+            all[index] = match index.checked_sub(FORMATTED) {
+                Some(place) => Self::bare(ACTIONS[place]),
+                None => Self {
+                    action: ACTIONS[index / FORMATS.len()],
+                    format: Some(FORMATS[index % FORMATS.len()]),
+                },
+            };
             index += 1;
         }
         all
     };
 
     /// FBcc.
-    pub const BRANCH: Self = Self {
-        action: Action::Store,
-        operand: Operand::None,
-    };
+    pub const BRANCH: Self = Self::bare(Action::Branch);
 
     /// All that has no form of its own. With [`BRANCH`](Self::BRANCH), it is the only one that
     /// can branch.
-    pub const OTHER: Self = Self {
-        action: Action::Other,
-        operand: Operand::None,
-    };
+    pub const OTHER: Self = Self::bare(Action::Other);
+
+    const fn bare(action: Action) -> Self {
+        Self {
+            action,
+            format: None,
+        }
+    }
 
     /// Its place in [`ALL`](Self::ALL).
     #[inline(always)]
     pub const fn index(self) -> usize {
-        self.action as usize * OPERANDS.len() + self.operand as usize
+        let place = match self.format {
+            None => return FORMATTED + self.action as usize,
+            Some(Format::Long) => 0,
+            Some(Format::Single) => 1,
+            Some(Format::Double) => 2,
+            Some(_) => 3,
+        };
+        self.action as usize * FORMATS.len() + place
     }
 
     pub(crate) fn of(instruction: &Instruction) -> Self {
-        let operand = match (instruction.kind, instruction.format) {
-            (Kind::Branch, _) => return Self::BRANCH,
-            (Kind::RegisterOperation, _) => Operand::None,
-            (Kind::Operation | Kind::Store, Format::Long) => Operand::Long,
-            (Kind::Operation | Kind::Store, Format::Single) => Operand::Single,
-            (Kind::Operation | Kind::Store, Format::Double) => Operand::Double,
-            (Kind::Operation | Kind::Store, Format::Extended) => Operand::Extended,
+        let format = match instruction.kind {
+            Kind::Branch => return Self::BRANCH,
+            Kind::Constant => return Self::bare(Action::Constant),
+            Kind::LoadMultiple => return Self::bare(Action::LoadMultiple),
+            Kind::StoreMultiple => return Self::bare(Action::StoreMultiple),
+            Kind::RegisterOperation => None,
+            Kind::Operation | Kind::Store if FORMATS.contains(&instruction.format) => {
+                Some(instruction.format)
+            }
             _ => return Self::OTHER,
         };
         let action = match instruction.op {
@@ -100,10 +129,11 @@ impl Form {
             Op::Sub => Action::Sub,
             Op::Mul => Action::Mul,
             Op::Div => Action::Div,
+            Op::SglMul => Action::SglMul,
             Op::Cmp => Action::Compare,
             Op::SinCos => return Self::OTHER,
             _ => Action::Operate,
         };
-        Self { action, operand }
+        Self { action, format }
     }
 }

@@ -2,7 +2,7 @@
 
 use core::ops::Deref;
 
-use crate::{Cause, Extended, Fpu, Model, Outcome, Trap};
+use crate::{Cause, Exception, Extended, Fpu, Model, Outcome, Trap};
 
 /// What FSAVE writes, as bytes from the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +137,7 @@ impl Fpu {
             return Outcome::Trap(Trap::before(Cause::FormatError));
         };
         if frame[0] == 0 {
-            *self = Self::new(self.model());
+            self.reset();
             return Outcome::Done;
         }
         let mut is_pending = false;
@@ -148,7 +148,8 @@ impl Fpu {
             self.culprit = (command, Extended(field(frame, layout.operand)).into());
         }
         self.wake();
-        self.set_pending(self.raised.trapped(self.enabled()).filter(|_| is_pending));
+        let raised = self.raised.without(Exception::Unordered);
+        self.set_pending(raised.trapped(self.enabled()).filter(|_| is_pending));
         Outcome::Done
     }
 }

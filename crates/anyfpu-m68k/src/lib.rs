@@ -68,12 +68,14 @@
 
 // Words become an `instruction` in `decode`, by the tables of `op` and `predicate`. `execute` moves
 // its operands and calls `operations`, which commit to the `unit` what `compute`, `rom` and `store`
-// work out. `fast` may answer first.
+// work out; `package` has the 68040's own decimal conversions. `dispatch` lets `fast`
+// answer first.
 pub mod address;
 mod compute;
 mod datum;
 mod decode;
 mod disassemble;
+mod dispatch;
 mod execute;
 mod extended;
 mod fast;
@@ -84,9 +86,11 @@ mod instruction;
 mod model;
 mod op;
 mod operations;
+mod package;
 mod packed;
 mod predicate;
 mod rom;
+mod save;
 mod status;
 mod store;
 mod timing;
@@ -94,6 +98,7 @@ mod trace;
 mod transfer;
 mod unit;
 
+pub use anyfpu_core::save::RestoreError;
 pub use datum::{Datum, Format};
 pub use extended::Extended;
 pub use form::Form;

@@ -1,6 +1,7 @@
 //! The table of arithmetic operations.
 
 use anyfpu_core::Precision;
+use anyfpu_math::Unary;
 
 use crate::Model;
 
@@ -176,6 +177,32 @@ impl Op {
     #[inline(always)]
     pub const fn has_result(self) -> bool {
         !matches!(self, Self::Cmp | Self::Tst)
+    }
+
+    /// The elementary function that it is, if it is transcendental. FSINCOS counts as its sine.
+    #[inline(always)]
+    pub const fn function(self) -> Option<Unary> {
+        Some(match self {
+            Self::Sinh => Unary::Sinh,
+            Self::LognP1 => Unary::Log1p,
+            Self::EtoxM1 => Unary::Expm1,
+            Self::Tanh => Unary::Tanh,
+            Self::Atan => Unary::Atan,
+            Self::Asin => Unary::Asin,
+            Self::Atanh => Unary::Atanh,
+            Self::Sin | Self::SinCos => Unary::Sin,
+            Self::Tan => Unary::Tan,
+            Self::Etox => Unary::Exp,
+            Self::TwoTox => Unary::Exp2,
+            Self::TenTox => Unary::Exp10,
+            Self::Logn => Unary::Log,
+            Self::Log10 => Unary::Log10,
+            Self::Log2 => Unary::Log2,
+            Self::Cosh => Unary::Cosh,
+            Self::Acos => Unary::Acos,
+            Self::Cos => Unary::Cos,
+            _ => return None,
+        })
     }
 
     /// Whether `model` has it.

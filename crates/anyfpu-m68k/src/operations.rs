@@ -23,9 +23,13 @@ impl Fpu {
     #[inline(always)]
     pub fn operate(&mut self, op: Op, source: impl Into<Datum>, destination: Reg) -> Outcome {
         let source = source.into();
-        if self.is_plain
+        if self.is_calm
+            && op.exists_on(self.model())
             && let Ok(x) = source.widen()
-            && self.operate_plainly(op, x, destination).is_some()
+            && match self.is_plain {
+                true => self.operate_plainly(op, x, destination).is_some(),
+                false => self.operate_calmly(op, x, destination).is_some(),
+            }
         {
             return Outcome::Done;
         }
@@ -73,7 +77,25 @@ impl Fpu {
     /// If that fails, the FPU is unchanged. Only packed decimal uses `k`, of which seven bits count.
     ///
     /// An exception whose trap is enabled is taken at once, after the write.
+    #[inline]
     pub fn store<E>(
+        &mut self,
+        source: Reg,
+        format: Format,
+        k: i8,
+        write: impl FnOnce(Datum) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        if self.is_calm
+            && let Some((datum, inexact)) = self.narrow_calmly(source, format)
+        {
+            write(datum)?;
+            self.record_inexact(inexact);
+            return Ok(Outcome::Done);
+        }
+        self.store_generally(source, format, k, write)
+    }
+
+    pub(crate) fn store_generally<E>(
         &mut self,
         source: Reg,
         format: Format,
@@ -83,7 +105,13 @@ impl Fpu {
         if let Err(trap) = self.start() {
             return Ok(Outcome::Trap(trap));
         }
-        let (datum, raised) = store::narrow(self.register(source), format, k, self.rounding);
+        let (datum, raised) = store::narrow(
+            self.register(source),
+            format,
+            k,
+            self.model(),
+            self.rounding,
+        );
         write(datum)?;
         Ok(self.finish_store(source, format, k, raised))
     }
@@ -145,7 +173,7 @@ impl Fpu {
         }
         let (x, raised) = match source.widen() {
             Ok(x) => (x, Exceptions::NONE),
-            Err(packed) => store::unpack(packed, self.rounding),
+            Err(packed) => store::unpack(packed, self.model(), self.rounding),
         };
         self.operate_generally(op, x, raised, command);
         Outcome::Done
@@ -176,8 +204,10 @@ impl Fpu {
             codes,
             quotient,
             raised: computed,
+            only_accrued,
         } = task.answer();
         self.codes = codes;
+        self.accrued |= only_accrued;
         self.quotient = quotient.unwrap_or(self.quotient);
         if let Some(exception) = self.record(raised | computed) {
             self.hold(exception, command, task.exceptional_operand(exception));

@@ -35,14 +35,14 @@ pub enum PackedValue {
 const SIGN: u16 = 1 << 15;
 const EXPONENT_SIGN: u16 = 1 << 14;
 const SPECIAL: u16 = !SIGN;
-/// The place value of the digit before the point.
-const LEADING: u64 = 10u64.pow(Packed::DIGITS - 1);
 
 impl Packed {
     /// How many digits the format holds.
     pub const DIGITS: u32 = 17;
     /// The largest magnitude of an exponent that the chip reads back.
     pub const MAX_EXPONENT: i32 = 999;
+    /// The place value of the digit before the point.
+    pub(crate) const LEADING: u64 = 10u64.pow(Self::DIGITS - 1);
 
     /// The value that was stored, with all four digits of the exponent. `None` if a digit is not
     /// decimal.
@@ -81,7 +81,7 @@ impl Packed {
         };
         PackedValue::Finite {
             negative: head & SIGN != 0,
-            coefficient: u64::from(leading & 0xF) * LEADING + bcd::decode(fraction),
+            coefficient: u64::from(leading & 0xF) * Self::LEADING + bcd::decode(fraction),
             exp10: exponent + 1 - Self::DIGITS as i32,
         }
     }
@@ -121,11 +121,35 @@ impl Packed {
         let Some(coefficient) = digits.coefficient() else {
             return Self::from_special(x.convert(env));
         };
-        if digits.exponent().abs() > Self::MAX_EXPONENT {
+        let aligned = coefficient as u64 * 10u64.pow(Self::DIGITS - count);
+        Self::from_digits(digits.is_negative(), aligned, digits.exponent(), env)
+    }
+
+    /// How many digits the k-factor `k` keeps of a number with this decimal exponent, and the
+    /// exponent of the first. A positive `k` counts digits, and any other places after the point.
+    pub(crate) fn plan(exponent: i32, k: i32) -> (u32, i32) {
+        let first = if k > 0 { exponent } else { exponent.max(k) };
+        let count = if k > 0 { k } else { first + 1 - k };
+        (count.cast_unsigned().min(Self::DIGITS), first)
+    }
+
+    /// What is stored for a number that rounds to zero at the place `k`. Its exponent is 1 or -1.
+    pub(crate) fn vanished(negative: bool, k: i32) -> Self {
+        Self::from_fields(negative, 0, if k < 0 { -1 } else { 1 })
+    }
+
+    /// From all 17 digits, and the exponent of the first.
+    #[inline]
+    pub(crate) fn from_digits(
+        negative: bool,
+        aligned: u64,
+        exponent: i32,
+        env: &mut Env<impl RuleSet, impl Accel>,
+    ) -> Self {
+        if exponent.abs() > Self::MAX_EXPONENT {
             env.flags |= Flags::INVALID | Flags::OUT_OF_DOMAIN;
         }
-        let aligned = coefficient as u64 * 10u64.pow(Self::DIGITS - count);
-        Self::from_fields(digits.is_negative(), aligned, digits.exponent())
+        Self::from_fields(negative, aligned, exponent)
     }
 
     fn from_special(x: F80M) -> Self {
@@ -146,9 +170,10 @@ impl Packed {
             | magnitude & 0xFFF;
         let mut bytes = [0; 12];
         bytes[..2].copy_from_slice(&head.to_be_bytes());
-        bytes[2..4]
-            .copy_from_slice(&(magnitude & 0xF000 | (aligned / LEADING) as u16).to_be_bytes());
-        bytes[4..].copy_from_slice(&bcd::encode(aligned % LEADING).to_be_bytes());
+        bytes[2..4].copy_from_slice(
+            &(magnitude & 0xF000 | (aligned / Self::LEADING) as u16).to_be_bytes(),
+        );
+        bytes[4..].copy_from_slice(&bcd::encode(aligned % Self::LEADING).to_be_bytes());
         Self(bytes)
     }
 }

@@ -13,12 +13,18 @@ enum True {
     Above = 1,
 }
 
+pub const LOG10_2: u8 = 0x0B;
+/// Each constant after this one is the square of the last.
+pub const TEN: u8 = 0x33;
+const TEN_TO_2048: u8 = 0x3E;
+
 /// These are data, not results: log10(2) and e are a unit low, and log10(e) counts as exact.
+#[inline]
 const fn documented(offset: u8) -> Option<(u16, u64, True)> {
     use True::*;
     Some(match offset {
         0x00 => (0x4000, 0xC90F_DAA2_2168_C235, Below), // pi
-        0x0B => (0x3FFD, 0x9A20_9A84_FBCF_F798, Above), // log10(2)
+        LOG10_2 => (0x3FFD, 0x9A20_9A84_FBCF_F798, Above), // log10(2)
         0x0C => (0x4000, 0xADF8_5458_A2BB_4A9A, Above), // e
         0x0D => (0x3FFF, 0xB8AA_3B29_5C17_F0BC, Below), // log2(e)
         0x0E => (0x3FFD, 0xDE5B_D8A9_3728_7195, Same),  // log10(e)
@@ -26,7 +32,7 @@ const fn documented(offset: u8) -> Option<(u16, u64, True)> {
         0x30 => (0x3FFE, 0xB172_17F7_D1CF_79AC, Below), // ln(2)
         0x31 => (0x4000, 0x935D_8DDD_AAA8_AC17, Below), // ln(10)
         0x32 => (0x3FFF, 0x8000_0000_0000_0000, Same),
-        0x33 => (0x4002, 0xA000_0000_0000_0000, Same), // 10, and then each the square of the last
+        TEN => (0x4002, 0xA000_0000_0000_0000, Same),
         0x34 => (0x4005, 0xC800_0000_0000_0000, Same),
         0x35 => (0x400C, 0x9C40_0000_0000_0000, Same),
         0x36 => (0x4019, 0xBEBC_2000_0000_0000, Same),
@@ -37,7 +43,7 @@ const fn documented(offset: u8) -> Option<(u16, u64, True)> {
         0x3B => (0x4351, 0xAA7E_EBFB_9DF9_DE8E, Below),
         0x3C => (0x46A3, 0xE319_A0AE_A60E_91C7, Below),
         0x3D => (0x4D48, 0xC976_7586_8175_0C17, Above),
-        0x3E => (0x5A92, 0x9E8B_3B5D_C53D_5DE5, Below),
+        TEN_TO_2048 => (0x5A92, 0x9E8B_3B5D_C53D_5DE5, Below),
         0x3F => (0x7525, 0xC460_5202_8A20_979B, Below),
         _ => return None,
     })
@@ -60,6 +66,12 @@ const fn reserved(offset: u8) -> F80M {
     }
 }
 
+/// A documented constant rounded to nearest in extended precision, and whether that is inexact.
+#[inline]
+pub fn nearest(offset: u8) -> Option<(F80M, bool)> {
+    documented(offset).map(|(exponent, sig, side)| (F80M::new(exponent, sig), side != True::Same))
+}
+
 /// The constant at `offset`. The precision rounds its significand, and does not limit its range.
 pub fn constant(offset: u8, model: Model, rounding: Rounding, precision: Precision) -> Answer {
     let Some((exponent, sig, side)) = documented(offset) else {
@@ -69,6 +81,11 @@ pub fn constant(offset: u8, model: Model, rounding: Rounding, precision: Precisi
             F80M::ZERO
         };
         return Answer::new(value, Exceptions::NONE);
+    };
+    // The 68040's package has this one on the wrong side.
+    let side = match (offset, model) {
+        (TEN_TO_2048, Model::M68040) => True::Above,
+        _ => side,
     };
     let env = &mut environment(rounding);
     env.precision = significand_of(precision);

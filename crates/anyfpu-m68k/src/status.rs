@@ -168,6 +168,22 @@ impl Exceptions {
         self.0 >> exception as u8 & 1 != 0
     }
 
+    /// IEEE 754's five flags for these: what they add to the accrued byte.
+    pub fn flags(self) -> Flags {
+        let accrued = u32::from(self.accrued());
+        let all = [
+            (fpsr::ACCRUED_INVALID, Flags::INVALID),
+            (fpsr::ACCRUED_OVERFLOW, Flags::OVERFLOW),
+            (fpsr::ACCRUED_UNDERFLOW, Flags::UNDERFLOW),
+            (fpsr::ACCRUED_DIVIDE_BY_ZERO, Flags::DIVIDE_BY_ZERO),
+            (fpsr::ACCRUED_INEXACT, Flags::INEXACT),
+        ];
+        all.into_iter()
+            .filter(|(bit, _)| accrued & bit != 0)
+            .map(|(_, flag)| flag)
+            .collect()
+    }
+
     /// Its members, the most urgent first.
     pub fn iter(self) -> impl Iterator<Item = Exception> {
         Exception::ALL

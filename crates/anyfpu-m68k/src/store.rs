@@ -5,48 +5,66 @@ use anyfpu_core::{F80M, Flags, Float, Modes, Precision, Rounding};
 
 use crate::compute::{ChipEnv, environment, normalised};
 use crate::datum::QUIET;
-use crate::{Datum, Exception, Exceptions, Format, Packed, PackedValue};
+use crate::{Datum, Exception, Exceptions, Format, Model, Packed, PackedValue, package};
 
 /// What FMOVE stores of `x`. The FPCR's precision plays no part.
-pub fn narrow(x: F80M, format: Format, k: i8, rounding: Rounding) -> (Datum, Exceptions) {
+pub fn narrow(
+    x: F80M,
+    format: Format,
+    k: i8,
+    model: Model,
+    rounding: Rounding,
+) -> (Datum, Exceptions) {
     if x.is_nan() {
         return narrow_nan(x, format);
     }
     let env = &mut environment(rounding);
-    let datum = narrow_number(x, format, k, env);
+    let datum = match narrow_binary(x, format, env) {
+        Some(Datum::Extended(_)) if x.is_infinite() => x.into(),
+        Some(datum) => datum,
+        None => Datum::Packed(pack(x, k, model, env)),
+    };
     let mut raised = Exceptions::from_flags(env.flags);
     // An overflow is inexact only if the significand lost bits.
     if raised.contains(Exception::Overflow) && unbounded(x, format, rounding) == normalised(x) {
         raised = raised.without(Exception::Inexact);
     }
+    // On the 68040, so is an integer that only its rounding took out of range.
+    if raised.contains(Exception::OperandError) && !model.is_coprocessor() {
+        let chopping = &mut environment(Rounding::TowardZero);
+        narrow_binary(x, format, chopping);
+        raised |= Exceptions::when(Exception::Inexact, chopping.flags == Flags::INEXACT);
+    }
     (datum, raised)
 }
 
-/// The same for an `x` that is not a NaN, with the core's flags.
+/// The same for an `x` that is not a NaN, with the core's flags. `None` for packed decimal.
 #[inline(always)]
-pub fn narrow_number(x: F80M, format: Format, k: i8, env: &mut ChipEnv) -> Datum {
-    match format {
+pub fn narrow_binary(x: F80M, format: Format, env: &mut ChipEnv) -> Option<Datum> {
+    Some(match format {
         Format::Long => Datum::Long(x.to_int(env.rounding, env)),
         Format::Word => Datum::Word(x.to_int(env.rounding, env)),
         Format::Byte => Datum::Byte(x.to_int(env.rounding, env)),
         Format::Single => Datum::Single(x.convert(env)),
         Format::Double => Datum::Double(x.convert(env)),
         Format::Extended => Datum::Extended(x.convert(env)),
-        Format::Packed => Datum::Packed(pack(x, k, env)),
-    }
+        Format::Packed => return None,
+    })
 }
 
 /// An integer takes the leading bits of a NaN's significand.
 fn narrow_nan(x: F80M, format: Format) -> (Datum, Exceptions) {
     let quiet = F80M::new(x.sign_exp, x.sig | QUIET);
-    let is_integer = matches!(format, Format::Long | Format::Word | Format::Byte);
-    let datum = match is_integer {
-        true => Datum::from_bits(format, (quiet.sig >> (64 - 8 * format.size())).into()),
-        false => narrow_number(quiet, format, 0, &mut environment(Rounding::NearestEven)),
+    let env = &mut environment(Rounding::NearestEven);
+    let datum = match format {
+        Format::Single => Datum::Single(quiet.convert(env)),
+        Format::Double => Datum::Double(quiet.convert(env)),
+        Format::Extended | Format::Packed => Datum::from_bits(format, Datum::from(quiet).to_bits()),
+        _ => Datum::from_bits(format, (quiet.sig >> (64 - 8 * format.size())).into()),
     };
     let raised = match x.is_signalling_nan() {
         true => Exception::SignallingNan.into(),
-        false => Exceptions::when(Exception::OperandError, is_integer),
+        false => Exceptions::when(Exception::OperandError, format.is_integer()),
     };
     (datum, raised)
 }
@@ -81,40 +99,45 @@ pub fn exceptional_operand(
     }
 }
 
-/// A positive `k` counts significant digits, and any other counts places after the point.
 #[inline(never)]
-fn pack(x: F80M, k: i8, env: &mut ChipEnv) -> Packed {
+fn pack(x: F80M, k: i8, model: Model, env: &mut ChipEnv) -> Packed {
     let k = i32::from(k << 1 >> 1);
-    let digits = if k > 0 {
-        k
-    } else {
-        let chopping = &mut environment(Rounding::TowardZero);
-        decimal::to_digits(x, Length::Significant(1), chopping).exponent() + 1 - k
-    };
-    if k > Packed::DIGITS as i32 && x.is_finite() && !x.is_zero() {
+    if x.is_zero() || x.is_infinite() {
+        return Packed::from_float(x, Packed::DIGITS, env);
+    }
+    if k > Packed::DIGITS as i32 {
         env.flags |= Flags::INVALID;
     }
-    Packed::from_float(x, digits.max(1).cast_unsigned(), env)
+    if !model.is_coprocessor() {
+        return package::to_decimal(x, k, env);
+    }
+    let chopping = &mut environment(Rounding::TowardZero);
+    let exponent = decimal::to_digits(x, Length::Significant(1), chopping).exponent();
+    let (count, first) = Packed::plan(exponent, k);
+    if first == exponent {
+        return Packed::from_float(x, count, env);
+    }
+    // All of it lies below the last place that is kept.
+    match decimal::to_digits(x, Length::Places(-k), env).coefficient() {
+        Some(1..) => Packed::from_digits(x.is_sign_negative(), Packed::LEADING, k, env),
+        _ => Packed::vanished(x.is_sign_negative(), k),
+    }
 }
 
 /// A packed operand in extended precision, whatever the FPCR's.
-pub fn unpack(packed: Packed, rounding: Rounding) -> (F80M, Exceptions) {
-    match packed.as_read() {
-        PackedValue::Special(x) => (x, Exceptions::NONE),
+pub fn unpack(packed: Packed, model: Model, rounding: Rounding) -> (F80M, Exceptions) {
+    let env = &mut environment(rounding);
+    let x = match packed.as_read() {
+        PackedValue::Special(x) => x,
         PackedValue::Finite {
             negative,
             coefficient,
             exp10,
-        } => {
-            let env = &mut environment(rounding);
-            let x = decimal::from_scaled(negative, coefficient.into(), exp10.into(), env);
-            (
-                x,
-                Exceptions::when(
-                    Exception::InexactDecimal,
-                    env.flags.contains(Flags::INEXACT),
-                ),
-            )
-        }
-    }
+        } => match model.is_coprocessor() {
+            true => decimal::from_scaled(negative, coefficient.into(), exp10.into(), env),
+            false => package::to_binary(negative, coefficient, exp10, env),
+        },
+    };
+    let inexact = env.flags.contains(Flags::INEXACT);
+    (x, Exceptions::when(Exception::InexactDecimal, inexact))
 }

@@ -1,6 +1,8 @@
 //! The instructions that copy state with no arithmetic: FMOVEM, the control moves, FSAVE and
 //! FRESTORE. None of them takes a pending trap.
 
+use anyfpu_core::F80M;
+
 use crate::address::Mode;
 use crate::instruction::{CONTROL_REGISTERS, FPCR, FPSR, control_list};
 use crate::{Cause, Extended, Fpu, Frame, Host, Instruction, Outcome, Trap};
@@ -17,7 +19,7 @@ impl Instruction {
     }
 
     /// FMOVEM's mask.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mask(&self, host: &impl Host) -> u8 {
         self.dynamic_register()
             .map_or(self.command as u8, |number| host.register(number) as u8)
@@ -87,49 +89,50 @@ impl Fpu {
         Ok(Outcome::Done)
     }
 
+    /// FMOVEM from its effective address, `at`.
+    #[inline(always)]
     pub(crate) fn load_multiple<H: Host>(
         &mut self,
         instruction: &Instruction,
+        mut at: u32,
         host: &mut H,
-    ) -> Result<Outcome, H::Fault> {
+    ) -> Result<(), H::Fault> {
         let mask = instruction.mask(host);
-        let mut at = instruction.address.resolve(host)?;
-        let mut registers = self.registers;
+        let mut loaded = [F80M::ZERO; 8];
         for register in instruction.register_list(mask) {
-            registers[register.index()] = Extended(host.read(at)?).into();
+            loaded[register.index()] = Extended(host.read(at)?).into();
             at = at.wrapping_add(EXTENDED_SIZE);
         }
-        self.registers = registers;
-        instruction
-            .address
-            .sized(EXTENDED_SIZE * mask.count_ones())
-            .step(host);
-        self.wake();
-        Ok(Outcome::Done)
+        let mut size = 0;
+        for register in instruction.register_list(mask) {
+            let x = loaded[register.index()];
+            self.registers[register.index()] = F80M::new(x.sign_exp, x.sig);
+            size += EXTENDED_SIZE;
+        }
+        instruction.address.sized(size).step(host);
+        Ok(())
     }
 
     /// The FPU chooses the order of the registers, and the CPU that of the addresses.
+    #[inline(always)]
     pub(crate) fn store_multiple<H: Host>(
-        &mut self,
+        &self,
         instruction: &Instruction,
+        mut at: u32,
         host: &mut H,
-    ) -> Result<Outcome, H::Fault> {
-        let mask = instruction.mask(host);
-        let mut at = instruction.address.resolve(host)?;
+    ) -> Result<(), H::Fault> {
         let step = match instruction.address.mode {
             Mode::PreDecrement => EXTENDED_SIZE.wrapping_neg(),
             _ => EXTENDED_SIZE,
         };
-        for register in instruction.register_list(mask) {
+        let mut size = 0;
+        for register in instruction.register_list(instruction.mask(host)) {
             host.write(at, Extended::from(self.register(register)).0)?;
             at = at.wrapping_add(step);
+            size += EXTENDED_SIZE;
         }
-        instruction
-            .address
-            .sized(EXTENDED_SIZE * mask.count_ones())
-            .step(host);
-        self.wake();
-        Ok(Outcome::Done)
+        instruction.address.sized(size).step(host);
+        Ok(())
     }
 
     pub(crate) fn save_to_memory<H: Host>(

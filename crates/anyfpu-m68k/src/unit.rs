@@ -26,6 +26,7 @@ pub struct Fpu {
     pending: Option<Exception>,
     /// The command word and the exceptional operand of the latest exception that trapped.
     pub(crate) culprit: (u16, F80M),
+    redirected: Rounding,
 
     // What follows from the above.
     pub(crate) rounding: Rounding,
@@ -52,6 +53,7 @@ impl Fpu {
             is_null: true,
             pending: None,
             culprit: (0, F80M::ZERO),
+            redirected: Rounding::NearestEven,
             rounding: Rounding::NearestEven,
             precision: Precision::Extended,
             is_calm: false,
@@ -60,6 +62,13 @@ impl Fpu {
         };
         fpu.derive();
         fpu
+    }
+
+    /// Resets it, as the RESET line or an FRESTORE of a null frame does.
+    pub const fn reset(&mut self) {
+        let redirected = self.redirected;
+        *self = Self::new(self.model);
+        self.redirect_rounding(redirected);
     }
 
     /// Whose results this FPU gives.
@@ -98,6 +107,24 @@ impl Fpu {
             };
         self.is_null = false;
         self.derive();
+    }
+
+    /// Rounds by `rounding` wherever the FPCR says to nearest, to show how much a program's
+    /// results depend on rounding. No real FPU can do this, and a reset does not undo it.
+    pub const fn redirect_rounding(&mut self, rounding: Rounding) {
+        self.redirected = rounding;
+        self.derive();
+    }
+
+    /// What [`redirect_rounding`](Self::redirect_rounding) set.
+    pub const fn redirected_rounding(&self) -> Rounding {
+        self.redirected
+    }
+
+    /// The FPSR's exception byte: what the latest operation or store raised.
+    #[inline]
+    pub const fn raised(&self) -> Exceptions {
+        self.raised
     }
 
     /// The FPSR. Its bits are in [`fpsr`](crate::fpsr).
@@ -199,7 +226,7 @@ impl Fpu {
     const fn derive(&mut self) {
         let control = self.control();
         self.rounding = match control & fpcr::ROUNDING {
-            fpcr::TO_NEAREST => Rounding::NearestEven,
+            fpcr::TO_NEAREST => self.redirected,
             fpcr::TOWARD_ZERO => Rounding::TowardZero,
             fpcr::TOWARD_NEGATIVE => Rounding::TowardNegative,
             _ => Rounding::TowardPositive,
@@ -211,7 +238,11 @@ impl Fpu {
         };
         self.is_calm =
             !self.is_null && self.pending.is_none() && !self.enabled().contains(Exception::Inexact);
-        self.is_plain = self.is_calm && control & (fpcr::ROUNDING | fpcr::PRECISION) == 0;
+        self.is_plain = self.is_calm
+            && matches!(
+                (self.rounding, self.precision),
+                (Rounding::NearestEven, Precision::Extended)
+            );
         self.notes_addresses = !self.model.is_coprocessor()
             || !self.enabled().without(Exception::Unordered).is_empty();
     }

@@ -5,6 +5,7 @@ mod decimal;
 mod emulated;
 mod fpa;
 mod hosts;
+mod m68881;
 mod math;
 mod run;
 mod testfloat;
@@ -31,6 +32,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
+    Suite { name: "68040-fpsp", about: "The 68040 against the vectors of Motorola's software package", run: m68881::fpsp::run },
     Suite { name: "run-integer", about: "Random ARMv5TE instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
     Suite { name: "run-fpa", about: "C programs built with the FPA compiler against the same on the host", run: run::programs::fpa },
     Suite { name: "run-glibc", about: "Programs on Debian's armel C library against qemu-arm", run: run::programs::glibc },
