@@ -306,7 +306,9 @@ impl Sane {
     /// An infinite neighbour raises overflow, a denormal or zero one underflow, and both inexact.
     pub fn next_after<F: Real>(&mut self, x: F, toward: impl Operand) -> F {
         let (env, toward) = (&mut { NEAREST }, toward.widen());
-        if let Some(nan) = self.nan_result(toward, x.widen(), F::FORMAT.precision()) {
+        // Apple's package compares the two, and picks a NaN by multiplying `x` by `toward`.
+        self.clear_rounded_up();
+        if let Some(nan) = self.nan_result(x.widen(), toward, F::FORMAT.precision()) {
             return nan.convert(env);
         }
         let next = match x.widen().compare(toward, env) {
