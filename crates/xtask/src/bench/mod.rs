@@ -6,6 +6,7 @@ mod decimal;
 mod fpa;
 mod math;
 mod run;
+mod sane;
 mod softfloat;
 
 use crate::suite::Suite;
@@ -22,5 +23,6 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "batch", about: "batches beside loops over Berkeley SoftFloat and our scalar code", run: batch::run },
     Suite { name: "math", about: "elementary functions beside glibc and MPFR", run: math::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
+    Suite { name: "sane", about: "SANE's traps and typed calls beside Berkeley SoftFloat and glibc", run: sane::run },
     Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];

@@ -25,3 +25,13 @@ pub fn mpfr(sh: &Shell, depth: Depth) -> Result<()> {
     )
     .run()?)
 }
+
+pub fn sane(sh: &Shell, depth: Depth) -> Result<()> {
+    let coonen = references::vectors("apple-coonen-vectors")?;
+    let driver = workspace::peer(sh, "math-mpfr")?;
+    let cases = match depth {
+        Depth::Quick => "60000",
+        Depth::Full => "6000000",
+    };
+    Ok(cmd!(sh, "{driver} --sane --cases {cases} --coonen {coonen}").run()?)
+}

@@ -29,6 +29,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "decimal-glibc", about: "Parsing and printing against glibc, in four modes", run: decimal::glibc::run },
     Suite { name: "math-tables", about: "The elementary functions' tables and error bounds", run: math::tables },
     Suite { name: "math", about: "The elementary functions against MPFR and Apple's vectors", run: math::mpfr },
+    Suite { name: "sane", about: "SANE's traps against Apple's vectors, and its functions against MPFR", run: math::sane },
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },

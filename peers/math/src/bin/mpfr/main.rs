@@ -3,6 +3,8 @@
 mod coonen;
 mod inputs;
 mod reference;
+mod sane;
+mod vectors;
 
 use std::fmt::Debug;
 use std::path::PathBuf;
@@ -24,10 +26,10 @@ struct Settings {
     #[arg(long)]
     cases: u64,
     /// Try one in this many F32 operands
-    #[arg(long)]
+    #[arg(long, default_value_t = 1)]
     f32_stride: u64,
     /// Try one in this many exponents for the hardest range reductions
-    #[arg(long)]
+    #[arg(long, default_value_t = 1)]
     exponent_stride: usize,
     /// Hard operands for exp, one C hex float a line
     #[arg(long)]
@@ -35,6 +37,9 @@ struct Settings {
     /// The folder of Apple's test vectors in Coonen's notation
     #[arg(long)]
     coonen: Option<PathBuf>,
+    /// Check SANE's traps in place of the functions themselves
+    #[arg(long)]
+    sane: bool,
     /// Check only the function of this name
     #[arg(long)]
     only: Option<String>,
@@ -242,14 +247,22 @@ fn main() -> Result<()> {
             }
         }
     };
-    for &function in Unary::ALL {
-        run(function.name(), &|| settings.unary(function));
+    if settings.sane {
+        run("sane-functions", &|| {
+            settings.each(settings.cases, sane::check_function)
+        });
+    } else {
+        for &function in Unary::ALL {
+            run(function.name(), &|| settings.unary(function));
+        }
+        for &function in Binary::ALL {
+            run(function.name(), &|| settings.binary(function));
+        }
     }
-    for &function in Binary::ALL {
-        run(function.name(), &|| settings.binary(function));
-    }
-    if let Some(folder) = &settings.coonen {
-        run("coonen", &|| coonen::check(folder));
+    match &settings.coonen {
+        Some(folder) if settings.sane => run("sane-vectors", &|| sane::apple::check(folder)),
+        Some(folder) => run("coonen", &|| coonen::check(folder)),
+        None => {}
     }
     ensure!(tried > 0, "no function has that name");
     ensure!(failed == 0, "{failed} checks failed");
