@@ -17,6 +17,7 @@
 mod arm;
 mod ending;
 mod linux;
+mod m68k;
 mod memory;
 mod observer;
 mod options;

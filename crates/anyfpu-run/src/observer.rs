@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
+use anyfpu_core::Flags;
+
 use crate::symbols::{Location, Symbols};
 use crate::{Exception, Exceptions};
 
@@ -33,6 +35,13 @@ impl Class {
         Self::Branch,
         Self::SystemCall,
     ];
+}
+
+/// The exceptions of an FPU that reports the core's flags.
+#[inline(always)]
+pub(crate) fn exceptions(flags: impl Into<Flags>) -> Exceptions {
+    // The same five bits, in the other order.
+    Exceptions::from_bits(flags.into().bits().reverse_bits() >> 27)
 }
 
 /// A floating-point operation, as [`Mix`] counts it.
@@ -178,6 +187,10 @@ impl<'a> Watcher<'a> {
             observer.float(FloatEvent { location, ..event })?;
         }
         Ok(())
+    }
+
+    pub fn is_watching(&self) -> bool {
+        self.observer.is_some()
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

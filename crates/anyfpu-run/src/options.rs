@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::program::Family;
-use crate::{LoadError, Rounding, arm};
+use crate::{LoadError, Rounding, arm, m68k};
 
 /// The name of having no FPU.
 const NONE: &str = "none";
@@ -29,6 +29,7 @@ pub struct Options {
 /// The name of every FPU of every CPU, and then `none`.
 pub fn fpu_names() -> Vec<&'static str> {
     let names = arm::FPUS.iter().map(|&(name, _)| name);
+    let names = names.chain(m68k::FPUS.map(|(name, _)| name));
     names.chain([NONE]).collect()
 }
 

@@ -8,7 +8,7 @@ use crate::linux::signal::{self, Delivery, Handling, Signal};
 use crate::memory::Fault;
 use crate::observer::Watcher;
 use crate::program::Family;
-use crate::{LoadError, Mix, Observer, Options, Program, arm};
+use crate::{LoadError, Mix, Observer, Options, Program, arm, m68k};
 
 /// How many pauses, a few microseconds apart, pass between looks at the clocks.
 const PAUSES_PER_POLL: u32 = 32;
@@ -62,6 +62,7 @@ impl<'a> Process<'a> {
         let watcher = Watcher::new(observer);
         let mut guest: Box<dyn Guest + 'a> = match program.family {
             Family::Arm => Box::new(arm::Process::new(program, options, watcher)?),
+            Family::M68k => Box::new(m68k::Process::new(program, options, watcher)?),
         };
         if is_observed {
             guest.kernel().signals.outlive_the_guest();

@@ -28,7 +28,7 @@ pub enum LoadError {
     NotAProgram(&'static str),
     #[error("the file is cut short: it has {actual} bytes and needs at least {needed}")]
     Truncated { actual: u64, needed: u64 },
-    #[error("this program is for {0}; anyfpu runs 32-bit ARM programs")]
+    #[error("this program is for {0}; anyfpu runs 32-bit ARM and m68k programs")]
     OtherCpu(String),
     #[error("this program is dynamically linked, and its loader {name} {advice}")]
     NoLoader { name: String, advice: String },
@@ -57,12 +57,14 @@ pub enum LoadError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
     Arm,
+    M68k,
 }
 
 impl Family {
     fn of(machine: elf::Machine) -> Result<Self, LoadError> {
         match machine {
             elf::EM_ARM => Ok(Self::Arm),
+            elf::EM_68K => Ok(Self::M68k),
             _ => Err(LoadError::OtherCpu(machine_name(machine))),
         }
     }
@@ -70,6 +72,7 @@ impl Family {
     pub fn name(self) -> &'static str {
         match self {
             Self::Arm => "32-bit ARM",
+            Self::M68k => "the Motorola 68000",
         }
     }
 }
@@ -152,6 +155,7 @@ impl Program {
             .program_headers(endian, &*file)
             .map_err(|_| LoadError::Damaged("its program headers are malformed"))?;
 
+        let family = Family::of(header.e_machine(endian))?;
         let is_position_independent = header.e_type(endian) == elf::ET_DYN;
         let bias = if is_position_independent { bias } else { 0 };
         let mut loader = None;
@@ -165,7 +169,8 @@ impl Program {
                     let name = file[contents()?].split(|&byte| byte == 0).next();
                     loader = Some(OsStr::from_bytes(name.unwrap_or_default()).into());
                 }
-                elf::PT_GNU_STACK => executes_data = has(elf::PF_X),
+                // The m68k's MMUs cannot forbid execution, and its signal frames hold code.
+                elf::PT_GNU_STACK if family != Family::M68k => executes_data = has(elf::PF_X),
                 elf::PT_LOAD if segment.p_filesz(endian) > segment.p_memsz(endian) => {
                     return Err(LoadError::Damaged(
                         "a segment is larger in the file than in memory",
@@ -203,7 +208,7 @@ impl Program {
             });
         Ok(Self {
             path: path.to_owned(),
-            family: Family::of(header.e_machine(endian))?,
+            family,
             endian,
             flags: header.e_flags(endian).0,
             entry: header.e_entry(endian).wrapping_add(bias),
@@ -263,7 +268,6 @@ fn machine_name(machine: elf::Machine) -> String {
         elf::EM_386 => "x86",
         elf::EM_X86_64 => "x86-64",
         elf::EM_AARCH64 => "64-bit ARM (AArch64)",
-        elf::EM_68K => "the Motorola 68000",
         elf::EM_88K => "the Motorola 88000",
         elf::EM_MIPS => "MIPS",
         elf::EM_PPC | elf::EM_PPC64 => "PowerPC",

@@ -5,7 +5,8 @@ use object::{Endian, Endianness};
 /// The rules of one system-call ABI.
 #[derive(Clone, Copy, Debug)]
 pub struct Abi {
-    /// The alignment of a 64-bit value, in structures and among a call's arguments.
+    /// The alignment of a 64-bit value, in structures and among a call's arguments. Nothing
+    /// needs more.
     pub wide_alignment: usize,
     /// `O_DIRECTORY` and `O_NOFOLLOW`, which each architecture numbers for itself.
     pub open_directory: u32,
@@ -66,8 +67,8 @@ impl Record {
     }
 
     pub fn u32(self, value: u32) -> Self {
-        let bytes = self.endian.write_u32(value);
-        self.align(4).bytes(&bytes)
+        let (bytes, alignment) = (self.endian.write_u32(value), self.wide_alignment.min(4));
+        self.align(alignment).bytes(&bytes)
     }
 
     pub fn u64(self, value: u64) -> Self {

@@ -67,7 +67,7 @@ impl Syscall<'_> {
     fn route(&mut self, call: Call, arguments: [u32; 6]) -> Result {
         use Call::*;
         let [a, b, c, d, e, _] = arguments;
-        let (endian, pair_alignment) = (self.memory.endian, self.abi.wide_alignment / 4);
+        let (endian, pair_alignment) = (self.memory.endian, self.abi.wide_alignment.div_ceil(4));
         // The file offset that follows `index` other arguments.
         let offset = |width, index: usize| match width {
             Width::Narrow => i64::from(arguments[index] as i32),

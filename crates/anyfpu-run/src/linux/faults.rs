@@ -9,7 +9,6 @@ use crate::memory::{Access, Fault};
 
 const ILL_ILLOPC: i32 = 1;
 const TRAP_BRKPT: i32 = 1;
-const BUS_ADRALN: i32 = 1;
 const SEGV_MAPERR: i32 = 1;
 const SEGV_ACCERR: i32 = 2;
 
@@ -24,7 +23,7 @@ impl Signal {
 
     /// An access to `address`, which is not aligned.
     pub fn unaligned(address: u32, cause: String) -> Self {
-        Self::new(signal::SIGBUS, BUS_ADRALN, cause).at(address)
+        Self::new(signal::SIGBUS, signal::BUS_ADRALN, cause).at(address)
     }
 
     /// The trap of a floating-point exception, with `FPE_FLTINV` or one of the others.

@@ -60,6 +60,7 @@ impl Syscall<'_> {
             record
                 .pad_to(40)
                 .u16(1)
+                .u16(0)
                 .pad_to(52)
                 .u32(PAGE_SIZE)
                 .pad_to(64),

@@ -35,6 +35,7 @@ pub const SIGINFO_WORDS: usize = 32;
 pub const SI_USER: i32 = 0;
 pub const SI_KERNEL: i32 = 0x80;
 pub const SI_TKILL: i32 = -6;
+pub const BUS_ADRALN: i32 = 1;
 
 pub const SA_SIGINFO: u32 = 4;
 pub const SA_RESTORER: u32 = 0x0400_0000;

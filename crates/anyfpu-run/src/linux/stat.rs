@@ -1,5 +1,6 @@
 //! A file's status, in each of the layouts that Linux has had.
 
+use object::Endianness;
 use rustix::fs::{self, AtFlags, Statx, StatxFlags, StatxTimestamp};
 use rustix::io::Errno;
 
@@ -29,7 +30,7 @@ impl Syscall<'_> {
         )
     }
 
-    /// Writes `struct stat` or `struct stat64`, as ARM's `asm/stat.h` has them.
+    /// Writes `struct stat` or `struct stat64`, as the `asm/stat.h` of ARM and of m68k have them.
     pub(super) fn put_stat(&mut self, width: Width, s: Statx, address: u32) -> Result {
         let (dev, rdev) = (
             device(s.stx_dev_major, s.stx_dev_minor),
@@ -37,27 +38,27 @@ impl Syscall<'_> {
         );
         // The kernel's `overflowuid`.
         let short = |id: u32| u16::try_from(id).unwrap_or(65534);
+        let with_device = |record: Record, device: u32| match self.memory.endian {
+            Endianness::Big => record.u16(device as u16).u16(0),
+            Endianness::Little => record.u32(device),
+        };
+        let padding = &[0; 4][..self.abi.wide_alignment.min(4)];
         let record = match width {
             Width::Narrow if s.stx_size > i32::MAX as u64 => return Err(Errno::OVERFLOW),
             Width::Narrow => {
-                let record = self
-                    .record()
-                    .u32(dev)
+                let record = with_device(self.record(), dev)
                     .u32(s.stx_ino as u32)
                     .u16(s.stx_mode)
                     .u16(s.stx_nlink as u16);
-                let record = record
-                    .u16(short(s.stx_uid))
-                    .u16(short(s.stx_gid))
-                    .u32(rdev)
-                    .u32(s.stx_size as u32);
+                let record = record.u16(short(s.stx_uid)).u16(short(s.stx_gid));
+                let record = with_device(record, rdev).u32(s.stx_size as u32);
                 with_times(record.u32(s.stx_blksize).u32(s.stx_blocks as u32), &s).pad_to(64)
             }
             Width::Wide => {
                 let record = self
                     .record()
                     .u64(dev.into())
-                    .u32(0)
+                    .bytes(padding)
                     .u32(s.stx_ino as u32)
                     .u32(s.stx_mode.into());
                 let record = record
@@ -65,7 +66,7 @@ impl Syscall<'_> {
                     .u32(s.stx_uid)
                     .u32(s.stx_gid)
                     .u64(rdev.into())
-                    .u32(0);
+                    .bytes(padding);
                 with_times(
                     record.u64(s.stx_size).u32(s.stx_blksize).u64(s.stx_blocks),
                     &s,
@@ -127,6 +128,7 @@ impl Syscall<'_> {
             .u32(s.stx_gid);
         let record = record
             .u16(s.stx_mode)
+            .u16(0)
             .u64(s.stx_ino)
             .u64(s.stx_size)
             .u64(s.stx_blocks)

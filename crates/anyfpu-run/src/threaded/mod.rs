@@ -18,6 +18,25 @@ pub use port::{Careful, Fast, Port, bytes_from, word_from};
 use crate::Mix;
 use crate::memory::{Fault, Memory};
 
+/// Evaluates `$body` with the run-time `$value` as the constant `$name`.
+macro_rules! specialise {
+    ($name:ident: bool = $value:expr => $body:expr) => {
+        specialise!($name: bool = $value, [false true] => $body)
+    };
+    ($name:ident: $type:ty = $value:expr, [$($case:literal)*] => $body:expr) => {
+        match $value as $type {
+            $($case => {
+                const $name: $type = $case;
+                $body
+            })*
+            #[allow(unreachable_patterns)]
+            _ => unreachable!(),
+        }
+    };
+}
+
+pub(crate) use specialise;
+
 /// A CPU with its memory: everything that guest instructions can change.
 pub trait Machine: Sized + 'static {
     /// The fields of an op that only this CPU's steps read.

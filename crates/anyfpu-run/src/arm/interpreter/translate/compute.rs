@@ -14,6 +14,7 @@ use crate::arm::interpreter::media::{
     Binary, Extend, Extract, Insert, Pack, Parallel, Saturate, Unary,
 };
 use crate::arm::interpreter::multiply::Multiply;
+use crate::threaded::specialise;
 
 impl Translator<'_> {
     pub(super) fn data_processing(

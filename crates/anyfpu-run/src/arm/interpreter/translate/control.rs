@@ -13,6 +13,7 @@ use crate::arm::interpreter::status::{
 use crate::arm::interpreter::steer::{CompareBranch, Jump, Return};
 use crate::arm::interpreter::transfer::TableBranch;
 use crate::arm::special::{FAULTMASK, PRIMASK};
+use crate::threaded::specialise;
 
 impl Translator<'_> {
     /// Jumps to the address in `rm`. Where it `interworks`, bit 0 selects Thumb state.

@@ -6,6 +6,7 @@ use super::Translator;
 use crate::arm::interpreter::Scrutiny;
 use crate::arm::interpreter::fpa::{CountedFloat, Float};
 use crate::arm::interpreter::vfp::Vfp;
+use crate::threaded::specialise;
 
 impl Translator<'_> {
     /// Binds an instruction straight to the FPU, which saves a trap each time it runs. Returns

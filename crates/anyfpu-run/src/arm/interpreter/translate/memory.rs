@@ -5,6 +5,7 @@ use anyfpu_arm_isa::{Address, Block, Features, Indexing, Operand, Reg, Shift, Tr
 use super::Translator;
 use crate::arm::interpreter::transfer::{Swap, Synchronised, Transfer, TransferMany, mode};
 use crate::memory::page_of;
+use crate::threaded::specialise;
 
 impl Translator<'_> {
     pub(super) fn transfer(&mut self, transfer: TransferOp, [rt, rt2]: [Reg; 2], address: Address) {

@@ -2,23 +2,6 @@
 //!
 //! Conditions and uses of r15 become ops of their own, so that no other op tests for them.
 
-/// Evaluates `$body` with the run-time `$value` as the constant `$name`.
-macro_rules! specialise {
-    ($name:ident: bool = $value:expr => $body:expr) => {
-        specialise!($name: bool = $value, [false true] => $body)
-    };
-    ($name:ident: $type:ty = $value:expr, [$($case:literal)*] => $body:expr) => {
-        match $value as $type {
-            $($case => {
-                const $name: $type = $case;
-                $body
-            })*
-            #[allow(unreachable_patterns)]
-            _ => unreachable!(),
-        }
-    };
-}
-
 mod compute;
 mod control;
 mod float;
@@ -37,7 +20,7 @@ use super::steer::{Branch, Guard};
 use super::trace::{End, Link};
 use super::{Handler, Machine, Op, Operands, Scrutiny, transfer};
 use crate::observer::Class;
-use crate::threaded::{Count, Fast, Raise, Step, Then, handler, ran_off_the_end};
+use crate::threaded::{Count, Fast, Raise, Step, Then, handler, ran_off_the_end, specialise};
 
 /// Fills [`Operands::float`] and [`Operands::vfp`] in other ops. An `Option` would cost the FPU's ops a test.
 static UNUSED_FLOAT: LazyLock<(fpa::Instruction, vfp::Instruction)> = LazyLock::new(|| {

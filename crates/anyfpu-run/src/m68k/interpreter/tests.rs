@@ -1,0 +1,118 @@
+//! The steps against the `m68k` crate, on every first word.
+
+use anyfpu_m68k_isa::{Decoded, Op as Mnemonic};
+use m68k::CpuType;
+use object::Endianness;
+use testkit::Rng;
+
+use super::{Cache, Machine, Trap};
+use crate::m68k::cpu::{Cpu, Flags};
+use crate::memory::{Memory, PAGE_SIZE, Protection, pages_of};
+use crate::observer::Scrutiny;
+
+const DATA: u32 = 0x1000;
+const DATA_SIZE: u32 = 2 * PAGE_SIZE;
+const CODE: u32 = 0x7000_0000;
+const ROUNDS: usize = 4;
+
+fn machine() -> Machine {
+    let mut memory = Memory::new(Endianness::Big).unwrap();
+    memory.map(
+        pages_of(DATA, DATA_SIZE),
+        Protection::new(true, true, false),
+    );
+    memory.map(
+        pages_of(CODE - PAGE_SIZE, PAGE_SIZE),
+        Protection::new(true, false, true),
+    );
+    Machine::new(memory, CpuType::M68020, None, Scrutiny::None)
+}
+
+/// Often an address in the data, a small index or the edge of a range.
+fn number(rng: &mut Rng) -> u32 {
+    let small = rng.below(40) as u32;
+    match rng.below(6) {
+        0 => small,
+        1 => (1u32 << rng.below(32)).wrapping_sub(small % 2),
+        2 => small.wrapping_neg(),
+        3 => rng.below(1 << 32) as u32,
+        _ => DATA + rng.below(DATA_SIZE.into()) as u32,
+    }
+}
+
+/// Puts an instruction that starts with `first` at the end of the code, so that the next faults.
+fn place(first: u16, rng: &mut Rng, machines: &mut [Machine; 2]) -> Option<u32> {
+    let mut bytes = first.to_be_bytes().to_vec();
+    for _ in 0..10 {
+        // Many extension words have fields that must be zero.
+        let mask = [0xFFFF, 0xFFFF, 0x7C07, 0x1FFF, 0][rng.below(5) as usize];
+        bytes.extend((rng.below(1 << 16) as u16 & mask).to_be_bytes());
+    }
+    let Some(Decoded::Integer(instruction)) = Decoded::from_bytes(&bytes, 0) else {
+        return None;
+    };
+    let length = instruction.length.into();
+    for machine in machines {
+        machine
+            .memory
+            .poke(CODE - length, length)
+            .copy_from_slice(&bytes[..length as usize]);
+    }
+    // A branch to itself would never end.
+    let target = super::trace::fixed_target(&instruction);
+    let loops = matches!(instruction.op, Mnemonic::Bcc | Mnemonic::Dbcc) || target.is_some();
+    let stays = |operand| matches!(operand, Some(anyfpu_m68k_isa::Operand::Target(to)) if to.wrapping_add(PAGE_SIZE) < PAGE_SIZE + length);
+    let is_near = instruction.operands.into_iter().any(stays)
+        || target.is_some_and(|to| to.wrapping_add(PAGE_SIZE) < PAGE_SIZE + length);
+    (!(loops && is_near)).then_some(CODE - length)
+}
+
+#[test]
+fn each_step_does_what_the_complete_cpu_does() {
+    let (rng, cache) = (&mut Rng::new(0x68020), &mut Cache::new());
+    let mut machines = [machine(), machine()];
+    let data: Vec<u32> = (0..DATA_SIZE / 4).map(|_| number(rng)).collect();
+    for machine in &mut machines {
+        machine.memory.write_words(DATA, &data).unwrap();
+    }
+    let mut completed = 0;
+    for first in (0..=u16::MAX).flat_map(|first| [first; ROUNDS]) {
+        let Some(address) = place(first, rng, &mut machines) else {
+            continue;
+        };
+        let mut cpu = Cpu::default();
+        cpu.visible().fill_with(|| number(rng));
+        (cpu.pc, cpu.flags) = (address, Flags::from_ccr(rng.below(32) as u8));
+        let [ours, theirs] = &mut machines;
+        (ours.cpu, theirs.cpu) = (cpu.clone(), cpu.clone());
+        let text = ours.fetch(address, Default::default()).unwrap();
+
+        let expected = theirs
+            .complete
+            .step(address, &mut theirs.cpu, &mut theirs.memory);
+        let actual = match ours.run(cache) {
+            Ok(()) => Ok(ours.cpu.pc),
+            Err(Trap::Instruction) => ours.complete.step(address, &mut ours.cpu, &mut ours.memory),
+            Err(trap) => Err(trap),
+        };
+        let [ours_data, their_data] =
+            [&ours, &theirs].map(|machine| machine.memory.peek(DATA, DATA_SIZE));
+        match (actual, expected) {
+            // The crate writes part of an operand that straddles the end of the data.
+            (Err(Trap::Memory(_)), Err(Trap::Memory(_))) => {
+                let data = their_data.to_vec();
+                ours.memory.write(DATA, &data).unwrap();
+            }
+            _ => {
+                assert_eq!(actual, expected, "{text} on {cpu:x?}");
+                assert!(ours_data == their_data, "{text} on {cpu:x?}");
+            }
+        }
+        let [ours, theirs] = machines
+            .each_mut()
+            .map(|Machine { cpu, .. }| (*cpu.visible(), cpu.flags.ccr()));
+        assert_eq!(ours, theirs, "{text} on {cpu:x?}");
+        completed += usize::from(expected.is_ok());
+    }
+    assert!(completed > 20_000 * ROUNDS, "only {completed} ran");
+}
