@@ -1,6 +1,6 @@
 //! The steps against the `m68k` crate, on every first word.
 
-use anyfpu_m68k_isa::{Decoded, Op as Mnemonic};
+use anyfpu_m68k_isa::{Decoded, Operand};
 use m68k::CpuType;
 use object::Endianness;
 use testkit::Rng;
@@ -24,6 +24,11 @@ fn machine() -> Machine {
     memory.map(
         pages_of(CODE - PAGE_SIZE, PAGE_SIZE),
         Protection::new(true, false, true),
+    );
+    // The crate reads the word after a DBcc.
+    memory.map(
+        pages_of(CODE, PAGE_SIZE),
+        Protection::new(true, false, false),
     );
     Machine::new(memory, CpuType::M68020, None, Scrutiny::None)
 }
@@ -58,13 +63,13 @@ fn place(first: u16, rng: &mut Rng, machines: &mut [Machine; 2]) -> Option<u32> 
             .poke(CODE - length, length)
             .copy_from_slice(&bytes[..length as usize]);
     }
-    // A branch to itself would never end.
-    let target = super::trace::fixed_target(&instruction);
-    let loops = matches!(instruction.op, Mnemonic::Bcc | Mnemonic::Dbcc) || target.is_some();
-    let stays = |operand| matches!(operand, Some(anyfpu_m68k_isa::Operand::Target(to)) if to.wrapping_add(PAGE_SIZE) < PAGE_SIZE + length);
-    let is_near = instruction.operands.into_iter().any(stays)
-        || target.is_some_and(|to| to.wrapping_add(PAGE_SIZE) < PAGE_SIZE + length);
-    (!(loops && is_near)).then_some(CODE - length)
+    // A branch that stays in the code would run more of it.
+    let offset = match instruction.operands {
+        [Some(Operand::Target(offset)), ..] | [_, Some(Operand::Target(offset)), _] => Some(offset),
+        _ => super::trace::fixed_target(&instruction),
+    };
+    let stays = offset.is_some_and(|offset| offset.wrapping_add(PAGE_SIZE) < PAGE_SIZE + length);
+    (!stays).then_some(CODE - length)
 }
 
 #[test]
