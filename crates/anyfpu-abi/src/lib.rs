@@ -1,5 +1,9 @@
 //! Finds, explains and bridges mismatches between floating-point ABIs. It prints nothing.
 
+pub mod build;
+pub mod dwarf;
 pub mod file;
+pub mod fpu;
+pub mod known;
 pub mod placement;
 pub mod types;

@@ -3,6 +3,7 @@
 mod archive;
 pub mod attributes;
 mod elf;
+mod intermediate;
 
 use std::fmt::{self, Display, Formatter, Write};
 use std::fs::File;
@@ -13,6 +14,7 @@ use std::path::Path;
 pub use archive::{Member, members};
 pub use attributes::Attributes;
 pub use elf::{Dynamic, Elf, Header, Relocation, Section, Symbol};
+pub use intermediate::Bitcode;
 
 /// What is wrong with a file's contents.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
