@@ -1,6 +1,9 @@
 /* The old ABI's system calls and structures, which no C library of today uses. */
 #include "show.h"
 
+/* Only ARM state has room for the number in the instruction. */
+#pragma GCC target("arm")
+
 #define OLD(number, ...)                                                        \
   ({                                                                            \
     long arguments_[6] = {__VA_ARGS__};                                         \

@@ -3,6 +3,7 @@
 #include <ucontext.h>
 
 static sigjmp_buf escape;
+static volatile double scratch;
 static volatile int calls, last, code, on_alternate_stack;
 static char *volatile address, *page;
 static char alternate[32768];
@@ -15,6 +16,7 @@ static void feed(int number) { calls += write(ends[1], "x", 1); }
 static void note(int number, siginfo_t *info, void *context) {
   char local;
   count(number);
+  scratch = scratch / 3 + number;
   code = info->si_code, address = info->si_addr;
   on_alternate_stack = &local > alternate && &local < alternate + sizeof alternate;
 }
@@ -63,7 +65,11 @@ static void faults(void) {
 
   catch(SIGILL, emulate, 0);
   register unsigned result asm("r0");
+#ifdef __thumb__
+  asm volatile(".inst.w 0xf7f1a234" : "=r"(result));
+#else
   asm volatile(".inst 0xe7f123f4" : "=r"(result));
+#endif
   unsigned emulated = result;
   SHOW(emulated);
   catch(SIGFPE, leave, 0);
@@ -109,6 +115,9 @@ static void timers(void) {
   unsigned long long hash = 1;
   for (unsigned i = 0; i < 3000000; i++) hash = hash * 6364136223846793005ULL + (hash >> 40 < i);
   SHOW(hash);
+  double sum = 0;
+  for (int i = 1; i < 300000; i++) sum += i % 3 ? 1e9 / i : -sum / 7;
+  SHOW(sum * 1e6);
   for (calls = 0; calls < 3;) {}
   sigaction(SIGALRM, &(struct sigaction){.sa_handler = feed, .sa_flags = SA_RESTART}, NULL);
   SHOW(read(ends[0], &byte, 1));

@@ -115,7 +115,7 @@ cpus! {
     V7_A [], Some("vfpv3") => ["cortex-a8"];
     V7_A [MULTIPROCESSING], Some("vfpv3-fp16") => ["cortex-a5", "cortex-a9"];
     V7VE [], Some("vfpv4") => ["cortex-a7", "cortex-a12", "cortex-a15", "cortex-a17"];
-    V8_A [CRC], Some("fp-armv8") => ["cortex-a32", "cortex-a35", "cortex-a53", "cortex-a57", "cortex-a72", "cortex-a73"];
+    V8_A [CRC], Some("fp-armv8") => ["cortex-a32", "cortex-a35", "cortex-a53", "cortex-a55", "cortex-a57", "cortex-a72", "cortex-a73", "cortex-a75", "cortex-a76"];
     V7_R [], None => ["cortex-r4"];
     V7_R [], Some("vfpv3-d16") => ["cortex-r4f"];
     V7_R [ARM_DIVIDE], Some("vfpv3-d16") => ["cortex-r5"];

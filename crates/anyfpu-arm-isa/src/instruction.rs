@@ -84,6 +84,8 @@ pub(crate) enum Spelling {
     Short,
     /// A letter follows the mnemonic, as in ADDW, MOVW and BXJ.
     Suffix(char),
+    /// HLT, which without a debugger is as undefined as UDF.
+    Halt,
 }
 
 /// An ARM or Thumb instruction. It displays in GNU unified syntax.
@@ -154,7 +156,9 @@ impl Instruction {
 
     /// What it is to an FPA, if anything. FPA emulators take only ARM state.
     pub fn fpa(&self, model: fpa::Model) -> Option<fpa::Instruction> {
-        let is_offered = matches!(self.operation, Operation::Coprocessor(_)) && !self.is_thumb();
+        let is_offered = matches!(self.operation, Operation::Coprocessor(_))
+            && !self.is_thumb()
+            && self.bits >> 28 != 15;
         is_offered.then(|| model.decode(self.bits))?
     }
 

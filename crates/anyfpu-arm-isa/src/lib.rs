@@ -1,6 +1,6 @@
 //! The ARM and Thumb instruction sets, from ARMv3 to the 32-bit side of ARMv8.
 //!
-//! Both decode to one [`Instruction`], which says what it does, prints itself as GNU objdump does,
+//! Both decode to one [`Instruction`], which says what it does, prints itself in GNU syntax,
 //! and tells which CPU and FPU it needs.
 //!
 //! ```

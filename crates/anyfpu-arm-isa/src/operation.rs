@@ -409,7 +409,7 @@ pub enum Operation {
     /// Any Advanced SIMD instruction.
     Neon,
     Privileged(Privileged),
-    /// UDF, which is undefined for ever.
+    /// UDF, which is undefined for ever, and HLT.
     Trap(u16),
     /// Undefined, or unpredictable with no behaviour that programs rely on.
     Undefined,

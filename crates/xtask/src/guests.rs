@@ -103,17 +103,59 @@ pub fn build_for_host(sh: &Shell, file: &Path, program: &Path) -> Result<()> {
     ))
 }
 
-/// Builds a static program on Debian's armel C library: EABI, ARMv5TE, soft float.
-pub fn build_with_glibc(sh: &Shell, file: &Path, options: &[&str], program: &Path) -> Result<()> {
-    let compiler = glibc_compiler()?;
-    quietly(cmd!(
-        sh,
-        "{compiler} -static {options...} {file} -lm -o {program}"
-    ))
+/// One of Debian's cross compilers, with its C library.
+pub struct Gcc {
+    command: PathBuf,
+    /// What selects the C library.
+    options: &'static [&'static str],
+    /// The folder that has the library.
+    pub sysroot: &'static str,
 }
 
-/// Debian's armel cross compiler.
-pub fn glibc_compiler() -> Result<PathBuf> {
-    tools::require_file("/usr/arm-linux-gnueabi/lib/libc.a", "libc6-dev-armel-cross")?;
-    tools::require("arm-linux-gnueabi-gcc", "gcc-arm-linux-gnueabi")
+impl Gcc {
+    /// The compiler for `sysroot`, which is named for its target, on Debian's `architecture`.
+    pub fn glibc(sysroot: &'static str, architecture: &str) -> Result<Self> {
+        let target = sysroot.trim_start_matches("/usr/");
+        tools::require_file(
+            &format!("{sysroot}/lib/libc.a"),
+            &format!("libc6-dev-{architecture}-cross"),
+        )?;
+        let command = tools::require(&format!("{target}-gcc"), &format!("gcc-{target}"))?;
+        Ok(Self {
+            command,
+            options: &[],
+            sysroot,
+        })
+    }
+
+    /// ARMv5TE, with soft float.
+    pub fn armel() -> Result<Self> {
+        Self::glibc("/usr/arm-linux-gnueabi", "armel")
+    }
+
+    /// ARMv7-A in Thumb state, with a VFPv3-D16.
+    pub fn armhf() -> Result<Self> {
+        Self::glibc("/usr/arm-linux-gnueabihf", "armhf")
+    }
+
+    /// Bare metal, with semihosting.
+    pub fn newlib() -> Result<Self> {
+        let sysroot = "/usr/lib/arm-none-eabi/newlib";
+        tools::require_file(sysroot, "libnewlib-arm-none-eabi")?;
+        let command = tools::require("arm-none-eabi-gcc", "gcc-arm-none-eabi")?;
+        Ok(Self {
+            command,
+            options: &["--specs=rdimon.specs"],
+            sysroot,
+        })
+    }
+
+    /// Compiles and links one C file.
+    pub fn build(&self, sh: &Shell, file: &Path, options: &[&str], program: &Path) -> Result<()> {
+        let (command, own) = (&self.command, self.options);
+        quietly(cmd!(
+            sh,
+            "{command} {own...} {options...} {file} -lm -o {program}"
+        ))
+    }
 }

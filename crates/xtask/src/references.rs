@@ -4,6 +4,7 @@
 
 use std::env;
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -175,12 +176,48 @@ pub fn quietly(command: Cmd) -> Result<()> {
     Ok(())
 }
 
-/// Downloads the upstream archive of a source `package` from the system's Debian mirror. apt keeps
-/// its state in a folder `apt` of its own, so this needs no root and leaves the system alone.
+/// A root file system that holds these binary packages of a Debian `architecture`.
+pub fn debian_root(architecture: &str, packages: &[&str]) -> Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    packages.hash(&mut hasher);
+    cached(
+        &format!("debian-{architecture}-{:x}", hasher.finish()),
+        |sh| {
+            let mut options = private_apt(sh, &format!("deb [arch={architecture}]"))?;
+            options.push(format!("-oAPT::Architecture={architecture}"));
+            let _apt = sh.push_dir("apt");
+            quietly(cmd!(sh, "apt-get {options...} download {packages...}"))?;
+            for file in sh
+                .read_dir(".")?
+                .iter()
+                .filter(|file| file.extension() == Some("deb".as_ref()))
+            {
+                quietly(cmd!(sh, "dpkg-deb --extract {file} .."))?;
+            }
+            Ok(())
+        },
+    )
+}
+
+/// Downloads the upstream archive of a source `package`.
 pub fn debian_source(sh: &Shell, package: &str) -> Result<PathBuf> {
-    require("apt-get", "apt")?;
     require("xz", "xz-utils")?;
-    let line = "deb-src $(REPO_URI) $(RELEASE) main";
+    let options = private_apt(sh, "deb-src")?;
+    let _apt = sh.push_dir("apt");
+    quietly(cmd!(
+        sh,
+        "apt-get {options...} source --download-only {package}"
+    ))?;
+    file_in(sh, ".", |name| {
+        name.contains(".orig.tar.") && !name.ends_with(".asc")
+    })
+}
+
+/// Reads one `kind` of index from the system's Debian mirror, and returns the options with which apt
+/// uses it. apt keeps its state in a folder `apt`, so this needs no root and leaves the system alone.
+fn private_apt(sh: &Shell, kind: &str) -> Result<Vec<String>> {
+    require("apt-get", "apt")?;
+    let line = format!("{kind} $(REPO_URI) $(RELEASE) main");
     let filter = ["Origin: Debian", "Codename: bookworm", "Component: main"];
     let mirrors = cmd!(sh, "apt-get indextargets --format {line} {filter...}").read()?;
     let mirror = mirrors.lines().next().context(
@@ -197,13 +234,7 @@ pub fn debian_source(sh: &Shell, package: &str) -> Result<PathBuf> {
         format!("-oDir::Cache={here}"),
     ];
     quietly(cmd!(sh, "apt-get {options...} update --error-on=any"))?;
-    quietly(cmd!(
-        sh,
-        "apt-get {options...} source --download-only {package}"
-    ))?;
-    file_in(sh, ".", |name| {
-        name.contains(".orig.tar.") && !name.ends_with(".asc")
-    })
+    Ok(options.to_vec())
 }
 
 fn file_in(sh: &Shell, folder: &str, wanted: impl Fn(&str) -> bool) -> Result<PathBuf> {

@@ -4,7 +4,7 @@
 use super::fields::{Fields, alu, require};
 use super::{Row, table};
 use crate::ALWAYS;
-use crate::instruction::Spelling::Suffix;
+use crate::instruction::Spelling::{Halt, Suffix};
 use crate::operation::{
     BinaryOp::*, LaneOp::*, MultiplyOp::*, PreloadOp::*, TransferOp::*, UnaryOp::*, *,
 };
@@ -40,6 +40,7 @@ pub static CONDITIONAL: &[Row] = table! { 28 bits, f:
     "0001 0oo0 nnnn dddd 0000 0101 mmmm" [V5TE] => f.binary(f.pick('o', &[Qadd, Qsub, Qdadd, Qdsub])?)?,
     "0001 0110 0000 0000 0000 0110 1110" [V7] => Operation::Privileged(Privileged::Eret),
     "0001 0010 iiii iiii iiii 0111 iiii" [V5T] => f.unconditional(Operation::Breakpoint(f.get('i') as u16))?,
+    "0001 0000 iiii iiii iiii 0111 iiii" [V8] Halt => f.unconditional(Operation::Trap(f.get('i') as u16))?,
     "0001 0100 iiii iiii iiii 0111 iiii" [V7] => f.unconditional(Operation::Privileged(Privileged::Hvc(f.get('i') as u16)))?,
     "0001 0110 0000 0000 0000 0111 iiii" [V6K] => Operation::Privileged(Privileged::Smc(f.byte('i'))),
     "0001 0000 dddd aaaa mmmm 1yx0 nnnn" [V5TE] => f.multiply(Smlaxy)?,

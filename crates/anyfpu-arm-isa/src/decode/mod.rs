@@ -78,6 +78,24 @@ macro_rules! table {
 }
 use table;
 
+impl Encoding {
+    /// The mask and the value of each row of the decoder's table, for generating tests.
+    pub fn patterns(self) -> Vec<(u32, u32)> {
+        let rows = |table: &'static [Row], top: u32| {
+            table
+                .iter()
+                .map(move |row| (row.mask | top, row.value | top))
+        };
+        match self {
+            Self::Arm => rows(arm::CONDITIONAL, 0)
+                .chain(rows(arm::UNCONDITIONAL, 15 << 28))
+                .collect(),
+            Self::Narrow => rows(narrow::TABLE, 0).collect(),
+            Self::Wide => rows(wide::TABLE, 0).collect(),
+        }
+    }
+}
+
 impl Instruction {
     /// Decodes the ARM instruction at `address`.
     pub fn arm(word: u32, address: u32) -> Self {
@@ -95,7 +113,16 @@ impl Instruction {
             operation: Operation::Undefined,
             spelling: Spelling::Usual,
         };
-        blank.look_up(table)
+        let mut instruction = blank.look_up(table);
+        // LDRHT and its kin share their rows with LDRH's.
+        if let Operation::Transfer {
+            unprivileged: true, ..
+        } = instruction.operation
+            && instruction.needs.contains(Features::V4)
+        {
+            instruction.needs = instruction.needs.and(Features::V6T2);
+        }
+        instruction
     }
 
     /// Decodes the Thumb instruction at `address`. A narrow one ignores the second halfword.
@@ -120,6 +147,7 @@ impl Instruction {
             // Only the last instruction of a block may branch.
             operation if operation.writes_pc() && if_then.advance().is_active() => return blank,
             Operation::Breakpoint(_) => instruction.condition = ALWAYS,
+            _ if instruction.spelling == Spelling::Halt => instruction.condition = ALWAYS,
             _ => {}
         }
         instruction

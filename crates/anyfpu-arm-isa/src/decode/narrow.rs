@@ -3,7 +3,7 @@
 use super::fields::{Fields, alu, require};
 use super::{Row, table};
 use crate::IfThen;
-use crate::instruction::Spelling::Short;
+use crate::instruction::Spelling::{Halt, Short};
 use crate::operation::{AluOp::*, Reg::*, TransferOp::*, *};
 
 #[rustfmt::skip]
@@ -40,7 +40,7 @@ pub static TABLE: &[Row] = table! { 16 bits, f:
     "1011 l10j iiii iiii" [] => f.push_or_pop()?,
     "1011 0110 0101 b000" [V6 ARM] => f.outside_block(Operation::SetEndian { big: f.bit('b') })?,
     "1011 0110 01oo 0kkk" [V6] => f.change_state()?,
-    "1011 1010 10-- ----" [] => Operation::Undefined,
+    "1011 1010 10ii iiii" [V8 ARM] Halt => Operation::Trap(f.get('i') as u16),
     "1011 1010 oomm mddd" [V6] => f.unary(f.pick('o', UnaryOp::ALL)?)?,
     "1011 1110 iiii iiii" [V5T] => Operation::Breakpoint(f.get('i') as u16),
     "1011 1111 iiii 0000" [THUMB_SYSTEM] => Operation::Hint(f.byte('i')),

@@ -42,10 +42,11 @@ impl Display for Instruction {
             self.condition != ALWAYS,
             CONDITIONS[usize::from(self.condition)],
         );
-        let width = when(
-            self.encoding == Encoding::Wide && has_narrow_form(&mnemonic),
-            ".w",
-        );
+        let width = match (self.encoding, self.operation) {
+            (Encoding::Wide, _) if has_narrow_form(&mnemonic) => ".w",
+            (Encoding::Narrow, Operation::Branch { .. }) => ".n",
+            _ => "",
+        };
         write!(
             f,
             "{mnemonic}{condition}{width}{}{operands}",
@@ -56,8 +57,8 @@ impl Display for Instruction {
 
 /// Whether 16-bit Thumb has this mnemonic, so that the wide form needs a `.w`.
 fn has_narrow_form(mnemonic: &str) -> bool {
-    const NARROW: &str = "adc add and asr b bic cmn cmp eor ldm ldr ldrb ldrh ldrsb ldrsh lsl lsr mov mul mvn \
-        nop orr pop push rev rev16 revsh ror sbc sev stm str strb strh sub sxtb sxth tst udf uxtb uxth wfe wfi yield";
+    const NARROW: &str = "adc add and asr b bic cmn cmp cpsid cpsie eor ldm ldr ldrb ldrh ldrsb ldrsh lsl lsr mov mul mvn \
+        nop orr pop push rev rev16 revsh ror sbc sev sevl stm str strb strh sub sxtb sxth tst udf uxtb uxth wfe wfi yield";
     NARROW
         .split(' ')
         .any(|narrow| matches!(mnemonic.strip_prefix(narrow), Some("" | "s")))
@@ -275,12 +276,15 @@ impl Instruction {
             Operation::IfThen(state) => if_then(state),
             Operation::SystemCall(number) => text!("svc", "{number:#x}"),
             Operation::Breakpoint(number) => text!("bkpt", "{number:#x}"),
+            Operation::Trap(number) if self.spelling == Spelling::Halt => {
+                text!("hlt", "{number:#06x}")
+            }
             Operation::Trap(number) => text!("udf", "#{number}"),
             Operation::Hint(number @ 0..6) => {
                 text!(["nop", "yield", "wfe", "wfi", "sev", "sevl"][usize::from(number)])
             }
-            Operation::Hint(16) => text!("esb"),
-            Operation::Hint(20) => text!("csdb"),
+            Operation::Hint(16) if self.condition == ALWAYS => text!("esb"),
+            Operation::Hint(20) if self.condition == ALWAYS => text!("csdb"),
             Operation::Hint(number @ 240..) => text!("dbg", "#{}", number - 240),
             Operation::Hint(number) => text!("nop", "{{{number}}}"),
             Operation::Preload { op, address } => text!(name(op), "{address}"),
@@ -303,9 +307,28 @@ impl Instruction {
         }
     }
 
+    /// An ARM immediate shows its rotation if an assembler would choose another.
+    fn second_operand(&self, operand: Operand) -> String {
+        let (byte, rotation) = (self.bits & 0xff, self.bits >> 7 & 30);
+        match operand {
+            Operand::Immediate {
+                value,
+                rotated: true,
+            } if !self.is_thumb()
+                && (0..rotation)
+                    .step_by(2)
+                    .any(|less| value.rotate_left(less) < 256) =>
+            {
+                format!("#{byte}, {rotation}")
+            }
+            _ => operand.to_string(),
+        }
+    }
+
     fn alu(&self, op: AluOp, set_flags: bool, rd: Reg, rn: Reg, operand: Operand) -> Text {
         let mnemonic = |stem: &str| self.suffixed(stem) + when(set_flags && op.has_result(), "s");
         let is_short = self.spelling == Spelling::Short;
+        let second = self.second_operand(operand);
         match (op, operand) {
             // What assemblers have used for NOP on every CPU.
             (AluOp::Mov, _) if self.bits == if self.is_thumb() { 0x46c0 } else { 0xe1a0_0000 } => {
@@ -334,9 +357,9 @@ impl Instruction {
                 text!(mnemonic(&name(shift)), "{rd}, {rm}, {rs}")
             }
             (AluOp::Rsb, _) if is_short => text!(mnemonic("neg"), "{rd}, {rn}"),
-            _ if !op.has_result() => text!(name(op), "{rn}, {operand}"),
-            _ if is_short || !op.reads_rn() => text!(mnemonic(&name(op)), "{rd}, {operand}"),
-            _ => text!(mnemonic(&name(op)), "{rd}, {rn}, {operand}"),
+            _ if !op.has_result() => text!(name(op), "{rn}, {second}"),
+            _ if is_short || !op.reads_rn() => text!(mnemonic(&name(op)), "{rd}, {second}"),
+            _ => text!(mnemonic(&name(op)), "{rd}, {rn}, {second}"),
         }
     }
 

@@ -19,7 +19,10 @@ pub fn when(condition: bool, text: &str) -> &str {
 
 pub fn register_list(list: u16) -> String {
     let listed = Reg::ALL.iter().filter(|&&reg| list >> reg as u32 & 1 != 0);
-    format!("{{{}}}", listed.map(name).collect::<Vec<_>>().join(", "))
+    format!(
+        "{{{}}}",
+        listed.map(Reg::to_string).collect::<Vec<_>>().join(", ")
+    )
 }
 
 /// An operand with `sign` before its number or register.
@@ -43,7 +46,10 @@ fn signed(operand: Operand, sign: &str) -> String {
 
 impl Display for Reg {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&name(self))
+        match self {
+            Self::R10 => f.write_str("sl"),
+            _ => f.write_str(&name(self)),
+        }
     }
 }
 

@@ -62,6 +62,7 @@ impl Guest for Process<'_> {
             Ok(()) => {}
             Err(trap) => {
                 if let Some(status) = self.trap(trap)? {
+                    self.kernel.check_exit(status, address)?;
                     return Ok(Pause::Exit(status));
                 }
                 self.look_ahead()?;

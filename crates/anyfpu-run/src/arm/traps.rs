@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use anyfpu_arm_isa::{Instruction, Operation};
+use anyfpu_arm_isa::{Features, Instruction, Operation};
 
 use super::interpreter::Trap;
 use super::process::Process;
@@ -11,9 +11,14 @@ use crate::linux::signal::{self, Signal};
 
 const ILL_ILLTRP: i32 = 4;
 
-/// The number in a Thumb SVC or BKPT that calls the debugger, and in an ARM SVC.
-const THUMB_SEMIHOSTING: u16 = 0xab;
-const ARM_SEMIHOSTING: u32 = 0x12_3456;
+/// Whether it calls the debugger: an SVC, BKPT or HLT with the number set aside for that.
+fn is_semihosting(instruction: &Instruction) -> bool {
+    if instruction.is_thumb() {
+        matches!(instruction.bits, 0xdfab | 0xbeab | 0xbabc)
+    } else {
+        instruction.operation == Operation::SystemCall(0x12_3456) || instruction.bits == 0xe10f_0070
+    }
+}
 
 /// Whether Linux takes this undefined instruction as a debugger's breakpoint (`ptrace.c`).
 fn is_debugger_breakpoint(instruction: &Instruction) -> bool {
@@ -46,8 +51,16 @@ impl Process<'_> {
     }
 
     fn emulate(&mut self, instruction: &Instruction) -> io::Result<Option<u8>> {
-        let (cpu, is_thumb) = (self.machine.model, instruction.is_thumb());
-        if let Some(feature) = cpu.lacks(instruction.needs) {
+        let cpu = self.machine.model;
+        let state = if instruction.is_thumb() {
+            Features::THUMB
+        } else {
+            Features::ARM
+        };
+        // A debugger catches HLT even on a CPU that lacks it.
+        if is_semihosting(instruction) && cpu.has(state) {
+            return self.semihost(instruction);
+        } else if let Some(feature) = cpu.lacks(instruction.needs) {
             self.illegal(format!(
                 "the instruction needs {feature}, which {} lacks",
                 cpu.name
@@ -55,19 +68,6 @@ impl Process<'_> {
             return Ok(None);
         }
         match instruction.operation {
-            Operation::SystemCall(number)
-                if number
-                    == if is_thumb {
-                        THUMB_SEMIHOSTING.into()
-                    } else {
-                        ARM_SEMIHOSTING
-                    } =>
-            {
-                return self.semihost(instruction);
-            }
-            Operation::Breakpoint(THUMB_SEMIHOSTING) if is_thumb => {
-                return self.semihost(instruction);
-            }
             Operation::SystemCall(immediate) => return self.system_call(instruction, immediate),
             Operation::Coprocessor(number) => self.coprocessor(instruction, number)?,
             Operation::Breakpoint(_) => self.breakpoint(),

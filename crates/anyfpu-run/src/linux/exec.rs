@@ -9,6 +9,7 @@ use rustix::process;
 
 use super::Kernel;
 use super::descriptors::Descriptors;
+use super::libraries::Search;
 use super::mappings::Mappings;
 use super::semihosting::Debugger;
 use super::signal::Signals;
@@ -66,8 +67,9 @@ impl Image {
         };
         let heap_start = layout.place(program, &Module::program(program.file.clone()))?;
         let (mut entry, mut loader_bias) = (program.entry, 0);
+        let mut search = Search::default();
         if let Some(name) = &program.loader {
-            let path = find_loader(name, &sysroot, options)?;
+            let path = find_loader(name, &sysroot)?;
             let bias = ceiling - LOADER_ROOM;
             let loader = layout.place_loader(program, &path, bias);
             let loader = loader.map_err(|error| LoadError::BadLoader {
@@ -75,6 +77,9 @@ impl Image {
                 source: error.into(),
             })?;
             entry = loader.entry;
+            if let (Some(first), Some(last)) = (loader.segments.first(), loader.segments.last()) {
+                search.loader = first.address..last.address + last.size;
+            }
             loader_bias = if loader.is_position_independent {
                 bias
             } else {
@@ -102,6 +107,7 @@ impl Image {
             // A program read from a pipe has no better name than the one it was given.
             executable: std::fs::canonicalize(&program.path).unwrap_or(program.path.clone()),
             sysroot,
+            search,
             stack_bottom,
             machine: platform.machine,
         };
@@ -126,7 +132,7 @@ fn open_sysroot(path: &Path) -> Result<PathBuf, LoadError> {
     })
 }
 
-fn find_loader(name: &Path, sysroot: &Sysroot, options: &Options) -> Result<PathBuf, LoadError> {
+fn find_loader(name: &Path, sysroot: &Sysroot) -> Result<PathBuf, LoadError> {
     let found = sysroot.find(name, Last::Target);
     found.or(name.exists().then(|| name.into())).ok_or_else(|| {
         // Debian's cross compilers keep their libraries in /usr/TRIPLE.
@@ -137,10 +143,7 @@ fn find_loader(name: &Path, sysroot: &Sysroot, options: &Options) -> Result<Path
                 .is_some()
         };
         let candidate = folders.map(|entry| entry.path()).filter(has_it).min();
-        let problem = match &options.sysroot {
-            Some(folder) => format!("is not in the sysroot {}", printable(folder)),
-            None => "is not on this machine".into(),
-        };
+        let problem = sysroot.absence();
         let remedy = match candidate {
             Some(folder) => format!("try --sysroot {}", printable(&folder)),
             None => "give --sysroot the folder that has the target's /lib".into(),

@@ -84,10 +84,11 @@ impl Syscall<'_> {
             &path,
             self.host_flags(flags),
             Mode::from_bits_truncate(mode),
-        )?;
+        );
+        self.kernel.search.note(&path.name, file.is_ok());
         self.kernel
             .descriptors
-            .insert(file, 0, flags & O_CLOEXEC != 0)
+            .insert(file?, 0, flags & O_CLOEXEC != 0)
     }
 
     pub(super) fn pipe(&mut self, address: u32, flags: u32) -> Result {

@@ -12,6 +12,7 @@ mod exec;
 mod faults;
 mod files;
 mod identity;
+mod libraries;
 mod mappings;
 mod numbers;
 mod paths;
@@ -65,6 +66,7 @@ pub struct Kernel {
     debugger: Debugger,
     executable: PathBuf,
     sysroot: Sysroot,
+    search: libraries::Search,
     stack_bottom: u32,
     /// What `uname` calls the CPU.
     machine: &'static str,

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
+use crate::symbols::plain_text;
+
 /// Linux's `MAXSYMLINKS`.
 const MAX_LINKS: usize = 40;
 
@@ -25,6 +27,17 @@ impl Sysroot {
     /// `folder` must be absolute, since the guest may change directory.
     pub fn new(folder: Option<PathBuf>) -> Self {
         Self(folder)
+    }
+
+    /// Says, after the name of a file, that it was not found.
+    pub fn absence(&self) -> String {
+        match &self.0 {
+            Some(folder) => format!(
+                "is not in the sysroot {}",
+                plain_text(folder.as_os_str().as_encoded_bytes())
+            ),
+            None => "is not on this machine".into(),
+        }
     }
 
     /// Where the host has the target's file `path`, if the target has one.

@@ -7,6 +7,7 @@ mod fpa;
 mod hosts;
 mod m68881;
 mod math;
+mod mismatches;
 mod run;
 mod testfloat;
 
@@ -34,8 +35,14 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
     Suite { name: "68040-fpsp", about: "The 68040 against the vectors of Motorola's software package", run: m68881::fpsp::run },
-    Suite { name: "run-integer", about: "Random ARMv5TE instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
+    Suite { name: "run-binutils", about: "ARM and Thumb disassembly against objdump, and what each CPU has against as", run: run::binutils::run },
+    Suite { name: "run-integer", about: "Random ARM and Thumb instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
     Suite { name: "run-fpa", about: "C programs built with the FPA compiler against the same on the host", run: run::programs::fpa },
-    Suite { name: "run-glibc", about: "Programs on Debian's armel C library against qemu-arm", run: run::programs::glibc },
-    Suite { name: "run-gcc", about: "GCC's self-checking programs, wherever qemu-arm passes them", run: run::torture::run },
+    Suite { name: "run-glibc", about: "Programs on Debian's armel and armhf C libraries against qemu-arm", run: run::programs::glibc },
+    Suite { name: "run-newlib", about: "A semihosted program on eleven CPUs against qemu-arm", run: run::programs::newlib },
+    Suite { name: "run-debian", about: "mawk, Lua, Perl, SQLite and others from Debian's packages against qemu-arm", run: run::debian::run },
+    Suite { name: "run-gcc-soft", about: "GCC's self-checking programs, wherever qemu-arm passes them", run: run::torture::soft },
+    Suite { name: "run-gcc-softfp", about: "The same with a VFP, and arguments in core registers", run: run::torture::softfp },
+    Suite { name: "run-gcc-hard", about: "The same for armhf", run: run::torture::hard },
+    Suite { name: "run-gcc-fpa", about: "The same with the FPA compiler", run: run::torture::fpa },
 ];

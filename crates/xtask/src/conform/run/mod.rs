@@ -1,5 +1,9 @@
 //! `anyfpu run` against QEMU and against the host.
 
+mod armv5;
+mod armv7;
+pub mod binutils;
+pub mod debian;
 pub mod integer;
 pub mod programs;
 pub mod torture;
@@ -7,41 +11,79 @@ pub mod torture;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{tools, workspace};
 
-/// A command that runs ARM programs.
+/// A command that runs a guest's programs.
+#[derive(Clone)]
 struct Emulator {
     command: PathBuf,
-    options: Vec<&'static str>,
+    options: Vec<String>,
 }
 
 impl Emulator {
-    fn ours(sh: &Shell, fpu: &'static str) -> Result<Self> {
+    /// `anyfpu run`.
+    fn ours(sh: &Shell) -> Result<Self> {
         Ok(Self {
             command: workspace::anyfpu(sh)?,
-            options: vec!["run", "--fpu", fpu],
+            options: vec!["run".into()],
         })
     }
 
-    /// `qemu-arm` or `qemu-armeb`, as an ARMv5TE.
+    /// One of QEMU's user-mode emulators, such as `qemu-arm`.
     fn qemu(name: &str) -> Result<Self> {
         Ok(Self {
             command: tools::require(name, "qemu-user")?,
-            options: vec!["-cpu", "arm926"],
+            options: Vec::new(),
         })
     }
 
+    /// The same emulator with more options.
+    fn with(&self, options: &[&str]) -> Self {
+        let mut emulator = self.clone();
+        emulator
+            .options
+            .extend(options.iter().map(|&option| option.into()));
+        emulator
+    }
+
     /// Runs `program` for a minute at most. The status is as a shell reports it.
-    fn run(&self, sh: &Shell, program: &Path) -> Result<Output> {
+    fn run(&self, sh: &Shell, program: &Path, arguments: &[&str]) -> Result<Output> {
         let Self { command, options } = self;
         let script = r#"ulimit -c 0; timeout 60 "$@"; exit $?"#;
-        Ok(
-            cmd!(sh, "sh -c {script} sh {command} {options...} {program}")
-                .ignore_status()
-                .output()?,
-        )
+        let run = cmd!(
+            sh,
+            "sh -c {script} sh {command} {options...} {program} {arguments...}"
+        );
+        Ok(run.ignore_status().output()?)
     }
+}
+
+/// Fails unless two runs have the same output and status.
+fn compare(what: &str, ours: &Output, reference: &Output) -> Result<()> {
+    let [ours_text, reference_text] =
+        [ours, reference].map(|output| String::from_utf8_lossy(&output.stdout));
+    ensure!(
+        !reference_text.is_empty(),
+        "{what}: the reference printed nothing ({})",
+        reference.status
+    );
+    let differences: Vec<_> = ours_text
+        .lines()
+        .zip(reference_text.lines())
+        .filter(|(a, b)| a != b)
+        .take(10)
+        .collect();
+    if ours.stdout != reference.stdout || ours.status != reference.status {
+        let message = String::from_utf8_lossy(&ours.stderr);
+        bail!(
+            "{what}: ours ({}) and the reference ({}) differ: {differences:#?}\n{message}",
+            ours.status,
+            reference.status
+        );
+    }
+    eprintln!("{what}: {} lines agree", reference_text.lines().count());
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! The C programs in `guests/`, which must print the same under `anyfpu run` as elsewhere.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use super::Emulator;
-use crate::guests::{self, FpaCompiler};
+use super::{Emulator, compare};
+use crate::guests::{self, FpaCompiler, Gcc};
 use crate::suite::Depth;
 use crate::workspace;
 
@@ -18,35 +18,10 @@ fn sources(sh: &Shell, folder: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn compare(what: &str, ours: &Output, reference: &Output) -> Result<()> {
-    let [ours_text, reference_text] =
-        [ours, reference].map(|output| String::from_utf8_lossy(&output.stdout));
-    ensure!(
-        !reference_text.is_empty(),
-        "{what}: the reference printed nothing ({})",
-        reference.status
-    );
-    let differences: Vec<_> = ours_text
-        .lines()
-        .zip(reference_text.lines())
-        .filter(|(a, b)| a != b)
-        .take(10)
-        .collect();
-    if ours.stdout != reference.stdout || ours.status != reference.status {
-        let message = String::from_utf8_lossy(&ours.stderr);
-        bail!(
-            "{what}: ours ({}) and the reference ({}) differ: {differences:#?}\n{message}",
-            ours.status,
-            reference.status
-        );
-    }
-    eprintln!("{what}: {} lines agree", reference_text.lines().count());
-    Ok(())
-}
-
 pub fn fpa(sh: &Shell, _: Depth) -> Result<()> {
     let compiler = FpaCompiler::new(sh, &workspace::scratch(sh, "run-fpa")?)?;
-    let emulators = [Emulator::ours(sh, "fpa11")?, Emulator::ours(sh, "nwfpe")?];
+    let ours = Emulator::ours(sh)?;
+    let emulators = ["fpa11", "nwfpe"].map(|fpu| ours.with(&["--fpu", fpu]));
     for source in sources(sh, "fpa")? {
         let program = compiler.build(sh, &source)?;
         let (native, committed) = (program.with_extension("host"), source.with_extension(""));
@@ -66,30 +41,103 @@ pub fn fpa(sh: &Shell, _: Depth) -> Result<()> {
                 emulator.options.join(" "),
                 program.file_name().unwrap_or_default().display()
             );
-            compare(&what, &emulator.run(sh, &program)?, &expected)?;
+            compare(&what, &emulator.run(sh, &program, &[])?, &expected)?;
         }
     }
     Ok(())
 }
 
-pub fn glibc(sh: &Shell, _: Depth) -> Result<()> {
+/// Runs a program in an empty folder.
+fn run_afresh(
+    sh: &Shell,
+    emulator: &Emulator,
+    program: &Path,
+    arguments: &[&str],
+) -> Result<Output> {
+    let folder = program.with_file_name("current");
+    sh.remove_path(&folder)?;
+    let _folder = sh.push_dir(sh.create_dir(folder)?);
+    emulator.run(sh, program, arguments)
+}
+
+pub fn glibc(sh: &Shell, depth: Depth) -> Result<()> {
     let folder = workspace::scratch(sh, "run-glibc")?;
-    let (ours, qemu) = (Emulator::ours(sh, "fpa11")?, Emulator::qemu("qemu-arm")?);
-    for source in sources(sh, "glibc")? {
-        let name = source.file_stem().unwrap_or_default().to_string_lossy();
-        let program = folder.join(&*name);
-        guests::build_with_glibc(
-            sh,
-            &source,
-            &["-O2", "-Wall", "-Werror", "-Wl,--no-warn-execstack"],
-            &program,
-        )?;
-        // Each run starts in an empty folder.
-        let run = |emulator: &Emulator| {
-            let _folder = sh.push_dir(workspace::scratch(sh, "run-glibc/current")?);
-            emulator.run(sh, &program)
+    let (ours, qemu) = (Emulator::ours(sh)?, Emulator::qemu("qemu-arm")?);
+    // The compiler, how it links, and the CPU's name for us and for QEMU.
+    let targets = [
+        (Gcc::armel()?, "-static", ["arm926ej-s", "arm926"]),
+        (Gcc::armhf()?, "-pie", ["cortex-a15", "cortex-a15"]),
+        (Gcc::armel()?, "-pie", ["arm926ej-s", "arm926"]),
+        (Gcc::armhf()?, "-static", ["cortex-a15", "cortex-a15"]),
+    ];
+    for (gcc, linking, cpus) in &targets[..if depth == Depth::Quick { 2 } else { 4 }] {
+        let ours = ours.with(&["--cpu", cpus[0], "--sysroot", gcc.sysroot]);
+        let qemu = qemu.with(&["-cpu", cpus[1], "-L", gcc.sysroot]);
+        for source in sources(sh, "glibc")? {
+            let name = source.file_stem().unwrap_or_default().to_string_lossy();
+            let program = folder.join(&*name);
+            gcc.build(
+                sh,
+                &source,
+                &[
+                    linking,
+                    "-O2",
+                    "-Wall",
+                    "-Werror",
+                    "-Wl,--no-warn-execstack",
+                ],
+                &program,
+            )?;
+            let run = |emulator| run_afresh(sh, emulator, &program, &[]);
+            compare(
+                &format!("{} {linking} {name}", cpus[0]),
+                &run(&ours)?,
+                &run(&qemu)?,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// qemu-arm runs no Cortex-M program, so those must print what it prints for the first build.
+pub fn newlib(sh: &Shell, _: Depth) -> Result<()> {
+    let (gcc, folder) = (Gcc::newlib()?, workspace::scratch(sh, "run-newlib")?);
+    let (ours, qemu) = (Emulator::ours(sh)?, Emulator::qemu("qemu-arm")?);
+    let (source, program) = (
+        guests::source("newlib/semihosting.c"),
+        folder.join("semihosting"),
+    );
+    let mut expected = None;
+    for options in [
+        "-mcpu=arm7tdmi -marm",
+        "-mcpu=arm7tdmi -mthumb",
+        "-mcpu=arm926ej-s -mfloat-abi=hard",
+        "-mcpu=cortex-a9+nosimd -mthumb -mfloat-abi=softfp",
+        "-mcpu=cortex-r5 -mthumb -mfloat-abi=hard",
+        "-mcpu=cortex-m0",
+        "-mcpu=cortex-m3",
+        "-mcpu=cortex-m4 -mfloat-abi=hard",
+        "-mcpu=cortex-m7 -mfloat-abi=hard",
+        "-mcpu=cortex-m23",
+        "-mcpu=cortex-m33 -mfloat-abi=hard",
+    ] {
+        let flags: Vec<_> = options
+            .split(' ')
+            .chain(["-O2", "-Wall", "-Werror", "-ffp-contract=off"])
+            .collect();
+        gcc.build(sh, &source, &flags, &program)?;
+        let run = |emulator: &Emulator| run_afresh(sh, emulator, &program, &["one", "2.5"]);
+        let expected = match &expected {
+            Some(expected) => expected,
+            None => expected.insert(run(&qemu)?),
         };
-        compare(&name, &run(&ours)?, &run(&qemu)?)?;
+        compare(options, &run(&ours)?, expected)?;
+        let cpu = flags[0].split(['=', '+']).nth(1).unwrap_or_default();
+        compare(
+            &format!("--cpu {cpu}"),
+            &run(&ours.with(&["--cpu", cpu]))?,
+            expected,
+        )?;
     }
     Ok(())
 }

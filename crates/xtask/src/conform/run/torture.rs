@@ -1,6 +1,6 @@
-//! GCC's self-checking programs, built for armel and with the FPA compiler.
+//! GCC's self-checking programs, built for each floating-point convention.
 //!
-//! Many need an option, a feature or a library function that one of the two lacks, and the FPA
+//! Many need an option, a feature or a library function that a compiler lacks, and the FPA
 //! compiler gets some wrong. So the rule is that what passes under QEMU must pass under us.
 
 use std::path::{Path, PathBuf};
@@ -12,11 +12,12 @@ use testkit::Rng;
 use xshell::Shell;
 
 use super::Emulator;
-use crate::guests::{self, FpaCompiler};
+use crate::guests::{FpaCompiler, Gcc};
 use crate::suite::Depth;
 use crate::{references, workspace};
 
-const SAMPLE: usize = 300;
+/// For each target.
+const SAMPLE: usize = 120;
 const LEVELS: [&str; 4] = ["-O0", "-O2", "-Os", "-O3"];
 const PRINTS_STACK_ADDRESSES: &str = "return-addr.c";
 /// For these the FPA compiler emits unaligned accesses, which work on QEMU and on no ARMv5.
@@ -30,26 +31,77 @@ struct Totals {
     failures: Vec<String>,
 }
 
-pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
+/// All the programs, or a sample that depends on `seed`.
+fn sources(sh: &Shell, depth: Depth, seed: u64) -> Result<Vec<PathBuf>> {
     let suite = references::gcc_torture()?;
     let mut sources = [sh.read_dir(&suite)?, sh.read_dir(suite.join("ieee"))?].concat();
     sources.retain(|file| file.extension().is_some_and(|extension| extension == "c"));
     if depth == Depth::Quick {
-        let mut rng = Rng::new(0x6cc);
+        let mut rng = Rng::new(seed);
         sources = (0..SAMPLE)
             .map(|_| sources.swap_remove(rng.below(sources.len() as u64) as usize))
             .collect();
     }
-    let folder = &workspace::scratch(sh, "run-gcc")?;
-    let emulators = [Emulator::qemu("qemu-arm")?, Emulator::ours(sh, "fpa11")?];
+    Ok(sources)
+}
 
-    guests::glibc_compiler()?;
-    check("armel", &sources, &emulators, |sh, index, source| {
-        let program = folder.join(format!("{index}.armel"));
-        guests::build_with_glibc(sh, source, &["-w", LEVELS[index % LEVELS.len()]], &program)?;
+/// Builds the programs with `gcc`, taking turns among the levels and among the `variants`.
+fn with_gcc(
+    sh: &Shell,
+    depth: Depth,
+    target: &str,
+    gcc: &Gcc,
+    qemu: &str,
+    variants: &[&str],
+) -> Result<()> {
+    let folder = workspace::scratch(sh, &format!("run-gcc-{target}"))?;
+    let emulators = [
+        Emulator::qemu(qemu)?.with(&["-L", gcc.sysroot]),
+        Emulator::ours(sh)?.with(&["--sysroot", gcc.sysroot]),
+    ];
+    let sources = sources(sh, depth, target.bytes().map(u64::from).sum())?;
+    check(target, &sources, &emulators, |sh, index, source| {
+        let variant = variants[index / LEVELS.len() % variants.len()].split(' ');
+        let options: Vec<_> = variant
+            .chain(["-w", LEVELS[index % LEVELS.len()]])
+            .collect();
+        let program = folder.join(index.to_string());
+        gcc.build(sh, source, &options, &program)?;
         Ok(program)
-    })?;
-    let compiler = FpaCompiler::new(sh, folder)?;
+    })
+}
+
+pub fn soft(sh: &Shell, depth: Depth) -> Result<()> {
+    let variants = [
+        "-marm -static",
+        "-mthumb -static",
+        "-marm",
+        "-mthumb -march=armv6",
+    ];
+    with_gcc(sh, depth, "soft", &Gcc::armel()?, "qemu-arm", &variants)
+}
+
+pub fn softfp(sh: &Shell, depth: Depth) -> Result<()> {
+    let variants = [
+        "-mfloat-abi=softfp -march=armv6+fp -marm -static",
+        "-mfloat-abi=softfp -march=armv7-a+vfpv3 -mthumb",
+        "-mfloat-abi=softfp -march=armv7ve+vfpv4 -marm",
+    ];
+    with_gcc(sh, depth, "softfp", &Gcc::armel()?, "qemu-arm", &variants)
+}
+
+pub fn hard(sh: &Shell, depth: Depth) -> Result<()> {
+    let variants = ["-mthumb -static", "-marm", "-mthumb -march=armv7ve+vfpv4"];
+    with_gcc(sh, depth, "hard", &Gcc::armhf()?, "qemu-arm", &variants)
+}
+
+pub fn fpa(sh: &Shell, depth: Depth) -> Result<()> {
+    let compiler = FpaCompiler::new(sh, &workspace::scratch(sh, "run-gcc-fpa")?)?;
+    let emulators = [
+        Emulator::qemu("qemu-arm")?.with(&["-cpu", "arm926"]),
+        Emulator::ours(sh)?,
+    ];
+    let mut sources = sources(sh, depth, 0x6cc)?;
     sources.retain(|source| !UNALIGNED.iter().any(|name| source.ends_with(name)));
     check("FPA", &sources, &emulators, |sh, index, source| {
         // The two folders have some names in common.
@@ -76,12 +128,12 @@ fn check(
                 continue;
             };
             sh.change_dir(program.parent().unwrap_or(&program));
-            let expected = qemu.run(sh, &program)?;
+            let expected = qemu.run(sh, &program, &[])?;
             if !expected.status.success() {
                 totals.lock().unwrap().failed_under_qemu += 1;
                 continue;
             }
-            let actual = ours.run(sh, &program)?;
+            let actual = ours.run(sh, &program, &[])?;
             let prints_alike =
                 actual.stdout == expected.stdout || source.ends_with(PRINTS_STACK_ADDRESSES);
             if actual.status.success() && prints_alike {
