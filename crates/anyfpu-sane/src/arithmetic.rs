@@ -117,7 +117,7 @@ impl Sane {
         if let Some(nan) = self.begin(dst, src) {
             return Some(nan);
         }
-        let mut env = self.core_env(self.environment.precision());
+        let mut env = self.core_env(self.modes.precision());
         let result = exact(&mut env);
         (!result.is_nan()).then(|| self.record(round(result, env)))
     }
@@ -125,8 +125,8 @@ impl Sane {
     /// Starts an operation with an extended result, and gives that if an operand is a NaN.
     #[inline(always)]
     fn begin(&mut self, dst: F80M, src: F80M) -> Option<F80M> {
-        self.clear_rounded_up();
-        self.nan_result(dst, src, self.environment.precision())
+        self.rounded_up = false;
+        self.nan_result(dst, src, self.modes.precision())
     }
 
     /// FCMP: how `dst` compares with `src`; `None` if they are unordered. Only a signalling NaN is
@@ -175,9 +175,8 @@ impl Sane {
     #[inline(always)]
     pub fn to_extended(&mut self, src: impl Operand) -> F80M {
         let x = src.widen();
-        if self.environment.precision() == Precision::Extended && (x.is_normal() || x == F80M::ZERO)
-        {
-            self.clear_rounded_up();
+        if self.modes.precision() == Precision::Extended && (x.is_normal() || x == F80M::ZERO) {
+            self.rounded_up = false;
             return x;
         }
         cold_path();
@@ -252,21 +251,36 @@ impl Sane {
     }
 
     /// FRINTX: the integral value in the current direction.
-    #[inline]
+    #[inline(always)]
     pub fn rint(&mut self, x: F80M) -> F80M {
         self.integral(x, self.rounding())
     }
 
     /// FTINTX: the integral value toward zero.
-    #[inline]
+    #[inline(always)]
     pub fn trunc(&mut self, x: F80M) -> F80M {
         self.integral(x, Rounding::TowardZero)
     }
 
     #[inline(always)]
     fn integral(&mut self, x: F80M, rounding: Rounding) -> F80M {
+        if self.has_default_modes() && x.is_normal() {
+            let mut env = NEAREST;
+            let result = match rounding {
+                Rounding::TowardZero => x.round_to_integral(Rounding::TowardZero, &mut env),
+                _ => x.round_to_integral(Rounding::NearestEven, &mut env),
+            };
+            return self.record((result, env.flags, false));
+        }
+        cold_path();
+        self.aside(|sane| sane.integral_general(x, rounding))
+    }
+
+    /// Apple's package puts the environment word back afterwards, so it never tells of rounding up.
+    #[inline(never)]
+    fn integral_general(&mut self, x: F80M, rounding: Rounding) -> F80M {
         self.begin(x, x).unwrap_or_else(|| {
-            let precision = self.environment.precision();
+            let precision = self.modes.precision();
             let mut env = CoreEnv {
                 rounding,
                 ..self.core_env(precision)
@@ -307,7 +321,7 @@ impl Sane {
     pub fn next_after<F: Real>(&mut self, x: F, toward: impl Operand) -> F {
         let (env, toward) = (&mut { NEAREST }, toward.widen());
         // Apple's package compares the two, and picks a NaN by multiplying `x` by `toward`.
-        self.clear_rounded_up();
+        self.rounded_up = false;
         if let Some(nan) = self.nan_result(x.widen(), toward, F::FORMAT.precision()) {
             return nan.convert(env);
         }

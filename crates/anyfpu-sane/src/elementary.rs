@@ -109,12 +109,13 @@ impl Sane {
         })
     }
 
-    /// The NaN among the operands, or else what `body` gives, between FPROCENTRY and FPROCEXIT.
+    /// The NaN among the operands, or else what `body` gives in the default environment.
     #[inline(always)]
     fn elementary(&mut self, a: F80M, b: F80M, body: impl FnOnce(&mut Self) -> F80M) -> F80M {
-        let saved = self.proc_entry();
-        let result = (self.nan_result(a, b, Precision::Extended)).unwrap_or_else(|| body(self));
-        self.proc_exit(saved);
+        let mut inner = Self::new();
+        let result =
+            (inner.nan_result(a, b, Precision::Extended)).unwrap_or_else(|| body(&mut inner));
+        self.raise(inner.flags);
         result
     }
 

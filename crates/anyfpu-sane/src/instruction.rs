@@ -185,15 +185,16 @@ impl Instruction {
     /// What `trap` does with this opword on top of the stack, if that means anything.
     #[inline(always)]
     pub const fn decode(trap: u16, opword: u16) -> Option<Self> {
-        let (code, wide_bit) = match trap {
-            FP68K => (opword & OPERATION, FP_96_BITS),
-            ELEMS68K => (opword & FUNCTION, ELEMS_96_BITS),
-            _ => (opword, 0),
-        };
-        let Some(op) = Op::decode(trap, code) else {
-            return None;
-        };
-        let is_arithmetic = trap == FP68K && opword & 1 == 0;
+        match Op::of(trap, opword) {
+            Some(op) => Self::of(op, opword),
+            None => None,
+        }
+    }
+
+    /// The rest of what an opword of `op` says.
+    #[inline(always)]
+    pub(crate) const fn of(op: Op, opword: u16) -> Option<Self> {
+        let is_arithmetic = op.trap() == FP68K && op.code() & 1 == 0;
         if is_arithmetic && opword & RESERVED != 0 {
             return None;
         }
@@ -211,7 +212,7 @@ impl Instruction {
         Some(Self {
             op,
             format,
-            is_96_bit: opword & wide_bit != 0,
+            is_96_bit: opword & op.wide_bit() != 0,
             precision: Precision::of_code(if is_arithmetic {
                 opword >> PRECISION_SHIFT
             } else {
@@ -222,14 +223,31 @@ impl Instruction {
 }
 
 impl Op {
+    /// The operation that an opword names, whatever its other fields say.
+    #[inline(always)]
+    pub(crate) const fn of(trap: u16, opword: u16) -> Option<Self> {
+        match trap {
+            FP68K => Self::decode(FP68K, opword & OPERATION),
+            ELEMS68K => Self::decode(ELEMS68K, opword & FUNCTION),
+            _ => Self::decode(trap, opword),
+        }
+    }
+
+    /// The bit of its opword that asks for 96-bit extendeds, if it has one.
+    #[inline(always)]
+    const fn wide_bit(self) -> u16 {
+        match self.trap() {
+            FP68K => FP_96_BITS,
+            ELEMS68K => ELEMS_96_BITS,
+            _ => 0,
+        }
+    }
+
     /// Its opword for an operand in `format`, which it may ignore, and 80- or 96-bit extendeds.
+    #[inline]
     pub const fn opword(self, format: Format, is_96_bit: bool) -> u16 {
         let format = if self.has_format() { format as u16 } else { 0 };
-        let wide_bit = match self.trap() {
-            FP68K if is_96_bit => FP_96_BITS,
-            ELEMS68K if is_96_bit => ELEMS_96_BITS,
-            _ => 0,
-        };
+        let wide_bit = if is_96_bit { self.wide_bit() } else { 0 };
         self.code() | format << FORMAT_SHIFT | wide_bit
     }
 }

@@ -60,14 +60,14 @@ impl Sane {
     /// Whether the direction and precision are the default ones, which the fast paths need.
     #[inline(always)]
     pub(crate) fn has_default_modes(&self) -> bool {
-        self.environment.0 & (Environment::DIRECTION | Environment::PRECISION) == 0
+        self.modes.0 & (Environment::DIRECTION | Environment::PRECISION) == 0
             && self.redirected == Rounding::NearestEven
     }
 
     /// The mode that the current direction stands for.
     #[inline(always)]
     pub(crate) fn rounding(&self) -> Rounding {
-        match self.environment.direction() {
+        match self.modes.direction() {
             Direction::ToNearest => self.redirected,
             direction => direction.into(),
         }
@@ -83,18 +83,10 @@ impl Sane {
         }
     }
 
-    /// Starts an arithmetic operation.
-    #[inline(always)]
-    pub(crate) fn clear_rounded_up(&mut self) {
-        self.environment.0 &= !Environment::ROUNDED_UP;
-    }
-
-    /// Ends one with what [`observed`] or [`round`] found.
+    /// Ends an arithmetic operation with what [`observed`] or [`round`] found.
     #[inline(always)]
     pub(crate) fn record<T>(&mut self, (result, flags, rounded_up): (T, Flags, bool)) -> T {
-        self.environment = self
-            .environment
-            .with_field(Environment::ROUNDED_UP, rounded_up.into());
+        self.rounded_up = rounded_up;
         self.raise(flags.into());
         result
     }

@@ -17,7 +17,7 @@ impl Sane {
     /// The whole state as bytes, with any halt not yet taken. A halt handler that is running has
     /// its state on the guest's stack.
     pub fn save(&self) -> [u8; Self::SAVE_LEN] {
-        let [low, high] = self.environment.0.to_le_bytes();
+        let [low, high] = self.environment().0.to_le_bytes();
         let mut bytes = [0; Self::SAVE_LEN];
         let words = [
             HEADER.magic,
@@ -34,12 +34,13 @@ impl Sane {
         HEADER.check(bytes)?;
         let words = bytes.as_chunks::<4>().0;
         let [_, halted, environment @ ..] = words[1];
-        let sane = Self {
-            environment: Environment(u16::from_le_bytes(environment)),
+        let mut sane = Self {
             halted: Exceptions::from_bits_truncate(halted),
             halt_vector: u32::from_le_bytes(words[2]),
             redirected: named(&ROUNDINGS, words[3][0]),
+            ..Self::new()
         };
+        sane.set_environment(Environment(u16::from_le_bytes(environment)));
         check_unchanged(&sane.save(), bytes).map(|()| sane)
     }
 }

@@ -11,7 +11,12 @@ use crate::{Environment, Exceptions};
 /// [`take_halt`](Self::take_halt).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sane {
-    pub(crate) environment: Environment,
+    // The environment word is kept in three parts, so that an operation writes whole bytes and never
+    // waits to read back a wider word.
+    /// All of it but the two fields below.
+    pub(crate) modes: Environment,
+    pub(crate) flags: Exceptions,
+    pub(crate) rounded_up: bool,
     /// What typed calls have raised while its halt was enabled.
     pub(crate) halted: Exceptions,
     pub(crate) halt_vector: u32,
@@ -24,7 +29,9 @@ impl Sane {
     #[inline]
     pub const fn new() -> Self {
         Self {
-            environment: Environment(0),
+            modes: Environment(0),
+            flags: Exceptions::empty(),
+            rounded_up: false,
             halted: Exceptions::empty(),
             halt_vector: 0,
             redirected: Rounding::NearestEven,
@@ -34,13 +41,16 @@ impl Sane {
     /// FGETENV.
     #[inline]
     pub const fn environment(&self) -> Environment {
-        self.environment
+        (self.modes.with_flags(self.flags))
+            .with_field(Environment::ROUNDED_UP, self.rounded_up as u16)
     }
 
     /// FSETENV. It never halts.
     #[inline]
     pub const fn set_environment(&mut self, environment: Environment) {
-        self.environment = environment;
+        self.modes = Environment(environment.0 & !(Environment::FLAGS | Environment::ROUNDED_UP));
+        self.flags = environment.flags();
+        self.rounded_up = environment.0 & Environment::ROUNDED_UP != 0;
     }
 
     /// FGETHV: the address of the guest's halt handler.
@@ -71,21 +81,23 @@ impl Sane {
     /// FSETXCP: sets these flags, and halts if one is enabled.
     #[inline(always)]
     pub fn raise(&mut self, exceptions: Exceptions) {
-        self.environment.0 |= Environment(0).with_flags(exceptions).0;
-        self.halted |= exceptions & self.environment.halts();
+        self.flags |= exceptions;
+        self.halted |= exceptions & self.modes.halts();
     }
 
     /// FPROCENTRY: gives the environment, and installs the default one.
     #[inline]
     pub fn proc_entry(&mut self) -> Environment {
-        core::mem::take(&mut self.environment)
+        let saved = self.environment();
+        self.set_environment(Environment(0));
+        saved
     }
 
     /// FPROCEXIT: installs `saved`, then raises the flags that were set.
     #[inline]
     pub fn proc_exit(&mut self, saved: Environment) {
-        let flags = self.environment.flags();
-        self.environment = saved;
+        let flags = self.flags;
+        self.set_environment(saved);
         self.raise(flags);
     }
 
@@ -95,12 +107,12 @@ impl Sane {
         core::mem::take(&mut self.halted)
     }
 
-    /// Runs an out-of-line `step` on a copy, so that the caller's state can stay in registers.
+    /// Runs an out-of-line `step`, which changes no mode, on a copy, so that the caller's state can stay in registers.
     #[inline(always)]
     pub(crate) fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = *self;
         let result = step(&mut copy);
-        (self.environment, self.halted) = (copy.environment, copy.halted);
+        (self.flags, self.rounded_up, self.halted) = (copy.flags, copy.rounded_up, copy.halted);
         result
     }
 }

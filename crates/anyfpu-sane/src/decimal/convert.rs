@@ -41,7 +41,7 @@ impl Sane {
         }
         let exact: Unrounded =
             decimal::from_scaled(decimal.negative, coefficient, exp10, &mut { NEAREST });
-        let mut env = self.core_env(self.environment.precision().max(format.precision()));
+        let mut env = self.core_env(self.modes.precision().max(format.precision()));
         let number = match format {
             Format::Extended | Format::Double | Format::Single => {
                 Number::convert(exact.round::<F80M>(&mut env), format, &mut env)

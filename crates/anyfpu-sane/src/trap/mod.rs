@@ -12,7 +12,7 @@ mod trace;
 use core::hint::cold_path;
 
 use crate::{
-    DECSTR68K, ELEMS68K, Environment, Exceptions, FP68K, Host, Instruction, Outcome, Sane,
+    DECSTR68K, ELEMS68K, Environment, Exceptions, FP68K, Host, Instruction, Op, Outcome, Sane,
 };
 use memory::Memory;
 pub use trace::{Datum, Report};
@@ -44,15 +44,15 @@ impl Sane {
         }
         let [high, low, vector @ ..] = host.bytes::<6>(FP_STATE)?;
         let mut sane = Self {
-            environment: Environment(u16::from_be_bytes([high, low])),
             halt_vector: u32::from_be_bytes(vector),
             ..Self::new()
         };
+        sane.set_environment(Environment(u16::from_be_bytes([high, low])));
         sane.run::<H, true>(trap, host)
     }
 
     fn write_low_memory<H: Host>(self, host: &mut H) -> Result<(), H::Fault> {
-        let state = u64::from(self.environment.0) << 32 | u64::from(self.halt_vector);
+        let state = u64::from(self.environment().0) << 32 | u64::from(self.halt_vector);
         host.write(FP_STATE, &state.to_be_bytes()[2..])
     }
 
@@ -61,26 +61,43 @@ impl Sane {
         if !Instruction::is_trap(trap) {
             return Ok(Outcome::Undefined);
         }
-        let stack = host.register(SP);
-        let opword = host.word(stack)?;
-        let Some(instruction) = Instruction::decode(trap, opword) else {
-            cold_path();
-            return match opword {
-                halt::RESUME if trap != DECSTR68K => halt::resume(host),
-                _ => Ok(Outcome::Undefined),
+        let opword = host.word(host.register(SP))?;
+        macro_rules! dispatch {
+            ($($op:ident)*) => {
+                match Op::of(trap, opword) {
+                    $(Some(Op::$op) => self.run_common::<H, LOW_MEMORY, { Op::$op as usize }>(opword, host),)*
+                    _ => self.run_rare::<H, LOW_MEMORY>(trap, opword, host),
+                }
             };
-        };
-        Call::<H, LOW_MEMORY> {
-            sane: Self {
-                halted: Exceptions::empty(),
-                ..*self
-            },
-            kept: self,
-            host,
-            stack,
-            instruction,
         }
-        .run()
+        dispatch!(Add Sub Mul Div Compare CompareSignalling Remainder ToExtended FromExtended Sqrt Rint Trunc)
+    }
+
+    /// Each common operation has a function of its own, with most of its decoding already done.
+    #[inline(never)]
+    fn run_common<H: Host, const LOW_MEMORY: bool, const OP: usize>(
+        &mut self,
+        opword: u16,
+        host: &mut H,
+    ) -> Ending<H> {
+        match Instruction::of(Op::ALL[OP], opword) {
+            Some(instruction) => Call::<H, LOW_MEMORY>::new(self, host, instruction).run_common(),
+            None => Ok(Outcome::Undefined),
+        }
+    }
+
+    #[inline(never)]
+    fn run_rare<H: Host, const LOW_MEMORY: bool>(
+        &mut self,
+        trap: u16,
+        opword: u16,
+        host: &mut H,
+    ) -> Ending<H> {
+        match Instruction::decode(trap, opword) {
+            Some(instruction) => Call::<H, LOW_MEMORY>::new(self, host, instruction).run_rare(),
+            None if opword == halt::RESUME && trap != DECSTR68K => halt::resume(host),
+            None => Ok(Outcome::Undefined),
+        }
     }
 }
 
@@ -103,7 +120,21 @@ struct Returns {
     d0: Option<u32>,
 }
 
-impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
+impl<'a, H: Host, const LOW_MEMORY: bool> Call<'a, H, LOW_MEMORY> {
+    #[inline(always)]
+    fn new(kept: &'a mut Sane, host: &'a mut H, instruction: Instruction) -> Self {
+        Self {
+            sane: Sane {
+                halted: Exceptions::empty(),
+                ..*kept
+            },
+            kept,
+            stack: host.register(SP),
+            host,
+            instruction,
+        }
+    }
+
     /// The `N` addresses after the opword: DST, SRC, SRC2.
     #[inline(always)]
     fn addresses<const N: usize>(&mut self) -> Result<[u32; N], H::Fault> {
@@ -142,7 +173,13 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
         let mut outcome = Outcome::Done;
         if !sane.halted.is_empty() {
             cold_path();
-            after = halt::push_frame(host, instruction.op, kept.environment, sane.halted, returns)?;
+            after = halt::push_frame(
+                host,
+                instruction.op,
+                kept.environment(),
+                sane.halted,
+                returns,
+            )?;
             outcome = Outcome::Halt {
                 handler: sane.halt_vector,
                 exceptions: sane.halted,
@@ -158,7 +195,10 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
             }
             return Err(fault);
         }
-        (kept.environment, kept.halt_vector) = (sane.environment, sane.halt_vector);
+        *kept = Sane {
+            halted: kept.halted,
+            ..sane
+        };
         if let Some(ccr) = returns.ccr {
             host.set_condition_codes(ccr);
         }

@@ -29,8 +29,9 @@ pub const fn condition_codes(order: Option<Ordering>) -> u8 {
 }
 
 impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
+    /// Runs one of the operations that programs spend their time in.
     #[inline(always)]
-    pub(super) fn run(self) -> Ending<H> {
+    pub(super) fn run_common(self) -> Ending<H> {
         match self.instruction.op {
             Op::Add => self.dyadic(Sane::add),
             Op::Sub => self.dyadic(Sane::sub),
@@ -38,27 +39,19 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
             Op::Div => self.dyadic(Sane::div),
             Op::Compare => self.compare(Sane::compare),
             Op::CompareSignalling => self.compare(Sane::compare_signalling),
+            Op::Remainder => self.remainder(),
             Op::ToExtended => self.load(),
             Op::FromExtended => self.convert(),
-            _ => self.run_rare(),
-        }
-    }
-
-    #[inline(never)]
-    fn run_rare(self) -> Ending<H> {
-        match self.instruction.op {
-            Op::Add
-            | Op::Sub
-            | Op::Mul
-            | Op::Div
-            | Op::Compare
-            | Op::CompareSignalling
-            | Op::ToExtended
-            | Op::FromExtended => unreachable!("`run` has taken these"),
-            Op::Remainder => self.remainder(),
             Op::Sqrt => self.monadic(Sane::sqrt),
             Op::Rint => self.monadic(Sane::rint),
             Op::Trunc => self.monadic(Sane::trunc),
+            _ => unreachable!("`run_rare` takes the rest"),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn run_rare(self) -> Ending<H> {
+        match self.instruction.op {
             Op::Logb => self.monadic(Sane::logb),
             Op::Scalb => self.with_integer(Sane::scalb),
             Op::Class => self.class(),
@@ -106,6 +99,7 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
             Op::StringToNum => self.string_to_num(),
             Op::ScanPascal | Op::ScanC => self.scan(),
             Op::ToText => self.write_text(),
+            _ => unreachable!("`run_common` takes the rest"),
         }
     }
 
@@ -124,10 +118,10 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
     #[inline(always)]
     fn compute<T>(&mut self, step: impl FnOnce(&mut Sane) -> T) -> T {
         let forced = Environment(0).with_precision(self.instruction.precision).0;
-        let added = forced & !self.sane.environment.0;
-        self.sane.environment.0 |= added;
+        let added = forced & !self.sane.modes.0;
+        self.sane.modes.0 |= added;
         let result = step(&mut self.sane);
-        self.sane.environment.0 &= !added;
+        self.sane.modes.0 &= !added;
         result
     }
 
@@ -189,6 +183,7 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
         self.store_number(dst, result)
     }
 
+    #[inline(always)]
     fn remainder(mut self) -> Ending<H> {
         let (dst, a, b) = self.both()?;
         let found = self.compute(|sane| sane.remainder(a, b));
@@ -197,10 +192,14 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
         self.store_returning(dst, found.value.into(), Returns { ccr: None, d0 })
     }
 
+    #[inline(always)]
     fn monadic(mut self, op: impl FnOnce(&mut Sane, F80M) -> F80M) -> Ending<H> {
         let [dst] = self.addresses()?;
         let x = self.extended(dst)?;
-        let result = self.compute(|sane| op(sane, x));
+        let result = self.compute(
+            #[inline(always)]
+            |sane| op(sane, x),
+        );
         self.store_number(dst, result)
     }
 
@@ -226,7 +225,7 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
         let [dst, src] = self.addresses()?;
         let x = self.operand(src)?;
         let sign = if x.widen().is_sign_negative() { -1 } else { 1 };
-        self.sane.clear_rounded_up();
+        self.sane.rounded_up = false;
         self.store_number(dst, sign * x.class() as i16)
     }
 
@@ -268,7 +267,7 @@ impl<H: Host, const LOW_MEMORY: bool> Call<'_, H, LOW_MEMORY> {
         let [dst] = self.addresses()?;
         // As a BTST would, it takes any bit of the environment's high byte.
         let bit = 8 + self.host.word(dst)? % 8;
-        let is_set = self.sane.environment.0 >> bit & 1;
+        let is_set = self.sane.environment().0 >> bit & 1;
         self.store(dst, &[is_set as u8])
     }
 }

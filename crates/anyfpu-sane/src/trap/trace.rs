@@ -159,10 +159,10 @@ impl Sane {
         if let Some(instruction) = instruction {
             // With every halt enabled, a call halts on all that it raises.
             let mut copy = *self;
-            copy.environment = copy.environment.with_halts(Exceptions::all());
+            copy.modes = copy.modes.with_halts(Exceptions::all());
             let mut rehearsal = Rehearsal { host, ccr: None };
             raised = match copy.execute(trap, &mut rehearsal)? {
-                _ if instruction.op == Op::ProcExit => self.environment.flags(),
+                _ if instruction.op == Op::ProcExit => self.flags,
                 Outcome::Halt { exceptions, .. } => exceptions,
                 _ => Exceptions::empty(),
             };
