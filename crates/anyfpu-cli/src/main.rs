@@ -1,8 +1,11 @@
 //! The `anyfpu` program: arguments and presentation.
 
+mod asm;
 mod convert;
 mod eval;
 mod exit;
+mod files;
+mod link;
 mod mode;
 mod negative;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
@@ -24,6 +27,8 @@ enum Command {
     Run(run::Arguments),
     Eval(eval::Arguments),
     Convert(convert::Arguments),
+    Asm(asm::Arguments),
+    Link(link::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -42,6 +47,8 @@ fn main() -> ExitCode {
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
         Command::Run(arguments) => run::main(arguments),
         Command::Eval(arguments) => exit::status(eval::main(&arguments).map(|()| 0), exit::FAILED),
+        Command::Asm(arguments) => exit::status(asm::main(&arguments), exit::FAILED),
+        Command::Link(arguments) => exit::status(link::main(&arguments).map(|()| 0), exit::FAILED),
         Command::Convert(arguments) => {
             exit::status(convert::main(&arguments).map(|()| 0), exit::FAILED)
         }

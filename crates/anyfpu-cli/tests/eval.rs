@@ -74,7 +74,14 @@ fn every_fpu_agrees_with_the_host_on_ordinary_operations() {
         ("to-f64 -7.3", a),
     ] {
         let report = report(&format!("--all {expression}"));
+        let is_arithmetic = !["sqrt", "rem", "rint", "neg", "abs"]
+            .iter()
+            .any(|name| expression.starts_with(name));
         for row in report["fpus"].as_array().unwrap() {
+            if !is_arithmetic && row["fpu"].as_str().unwrap().starts_with("88100") {
+                assert_eq!(row["notes"], json!(["no such instruction"]));
+                continue;
+            }
             assert_eq!(
                 row["result"]["bits"],
                 format!("{:#018x}", expected.to_bits()),
@@ -213,7 +220,7 @@ fn chips_keep_their_habits() {
 
 #[test]
 fn marks_where_fpus_differ() {
-    let shown = text("--all 0 / 0");
+    let shown = text("--all sqrt -1");
     let row = |name| {
         shown
             .lines()

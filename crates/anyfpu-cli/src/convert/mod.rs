@@ -1,7 +1,6 @@
 //! `anyfpu convert`.
 
 mod arguments;
-mod files;
 mod report;
 
 use std::io::{BufRead, BufReader, Read};
@@ -12,8 +11,8 @@ use anyfpu_convert::{
 };
 use anyhow::{anyhow, ensure};
 
+use crate::files::{Input, Output};
 pub use arguments::Arguments;
-use files::{Input, Output};
 
 /// The size of reads from a file that is being patched.
 const PATCH_BUFFER: usize = 1 << 17;

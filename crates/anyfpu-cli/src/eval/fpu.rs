@@ -7,7 +7,7 @@ use anyfpu_convert::{Binary, Format};
 use clap::builder::PossibleValue;
 
 use super::operation::Operation;
-use super::{chip, fpa, sane};
+use super::{chip, fpa, m88k, sane};
 
 /// In the order of `--all`.
 pub const FPUS: &[Fpu] = &[
@@ -18,6 +18,8 @@ pub const FPUS: &[Fpu] = &[
     fpa::FPA11,
     fpa::NWFPE,
     sane::SANE,
+    m88k::IEEE,
+    m88k::MACH,
 ];
 
 pub struct Fpu {

@@ -3,6 +3,7 @@
 mod chip;
 mod fpa;
 mod fpu;
+mod m88k;
 mod operand;
 mod operation;
 mod report;

@@ -116,15 +116,29 @@ anyfpu_core::exceptions! {
     Inexact = 0, "inexact", "Inexact result.";
 }
 
+/// The core's flags, by the number of the FPSR's.
+const CORE_FLAGS: [Flags; 5] = [
+    Flags::INEXACT,
+    Flags::OVERFLOW,
+    Flags::UNDERFLOW,
+    Flags::DIVIDE_BY_ZERO,
+    Flags::INVALID,
+];
+
 impl From<Flags> for Exceptions {
     fn from(flags: Flags) -> Self {
-        let flag = |core, exception: Exception| u32::from(flags.contains(core)) * exception.flag();
+        let highest_first = CORE_FLAGS.iter().rev();
         Self::from_bits(
-            flag(Flags::INVALID, Exception::Invalid)
-                | flag(Flags::DIVIDE_BY_ZERO, Exception::DivideByZero)
-                | flag(Flags::OVERFLOW, Exception::Overflow)
-                | flag(Flags::UNDERFLOW, Exception::Underflow)
-                | flag(Flags::INEXACT, Exception::Inexact),
+            highest_first.fold(0, |bits, &flag| bits << 1 | u32::from(flags.contains(flag))),
         )
+    }
+}
+
+impl From<Exceptions> for Flags {
+    fn from(exceptions: Exceptions) -> Self {
+        exceptions
+            .iter()
+            .map(|exception| CORE_FLAGS[exception as usize])
+            .collect()
     }
 }

@@ -29,6 +29,20 @@ impl Input {
     pub fn name(&self) -> &str {
         &self.name
     }
+
+    /// All its bytes, unless there are more than `limit`.
+    pub fn read_whole(&mut self, limit: usize) -> anyhow::Result<Vec<u8>> {
+        let (file, mut bytes) = (self.handle.as_file(), Vec::new());
+        let size = file.metadata().map_or(0, |metadata| metadata.len());
+        if size <= limit as u64 {
+            bytes.reserve(size as usize);
+            let read = file.take(limit as u64 + 1).read_to_end(&mut bytes);
+            read.with_context(|| self.name.clone())?;
+        }
+        let fits = size <= limit as u64 && bytes.len() <= limit;
+        ensure!(fits, "{}: larger than {} MiB", self.name, limit >> 20);
+        Ok(bytes)
+    }
 }
 
 impl Read for Input {
@@ -37,10 +51,12 @@ impl Read for Input {
     }
 }
 
-/// Where the numbers go.
+/// A file, or standard output.
 pub struct Output {
     name: String,
     sink: Sink,
+    /// The file that is there already.
+    replaced: Option<Handle>,
 }
 
 enum Sink {
@@ -55,10 +71,11 @@ impl Output {
     /// Prepares to write `path`, unless that is one of the `inputs` under any name.
     pub fn create<'a>(
         path: Option<&Path>,
-        mut inputs: impl Iterator<Item = &'a Input>,
+        inputs: impl Iterator<Item = &'a Input>,
     ) -> anyhow::Result<Self> {
         let path = path.filter(|path| path.as_os_str() != "-");
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
+        let mut replaced = None;
         let mut open = || {
             // Opening it for writing also respects a file that is read-only, as a rename would not.
             let existing = match path.map(|path| OpenOptions::new().write(true).open(path)) {
@@ -74,11 +91,7 @@ impl Output {
                 },
             };
             let is_file = existing.as_file().metadata()?.is_file();
-            ensure!(
-                !is_file || inputs.all(|input| input.handle != existing),
-                "this is also the input; write to another file"
-            );
-            Ok(match path {
+            let sink = match path {
                 // As /dev/stdout, it may be a file that the shell appends to.
                 Some(_) if Handle::stdout().is_ok_and(|stdout| stdout == existing) => {
                     Sink::Standard(io::stdout())
@@ -88,12 +101,31 @@ impl Output {
                 }
                 Some(_) => Sink::Stream(existing.as_file().try_clone()?),
                 None => Sink::Standard(io::stdout()),
-            })
+            };
+            replaced = is_file.then_some(existing);
+            Ok(sink)
         };
-        Ok(Self {
-            sink: open().with_context(|| name.clone())?,
+        let sink = open().with_context(|| name.clone())?;
+        let output = Self {
             name,
-        })
+            sink,
+            replaced,
+        };
+        for input in inputs {
+            output.check_is_not(input)?;
+        }
+        Ok(output)
+    }
+
+    /// Refuses to overwrite `input`.
+    pub fn check_is_not(&self, input: &Input) -> anyhow::Result<()> {
+        let differs = self.replaced.as_ref() != Some(&input.handle);
+        ensure!(
+            differs,
+            "{}: this is also the input; write to another file",
+            self.name
+        );
+        Ok(())
     }
 
     pub fn name(&self) -> &str {
@@ -114,6 +146,14 @@ impl Output {
             Sink::Replacement(file) => file.commit().context(self.name),
             Sink::Standard(_) | Sink::Stream(_) => Ok(()),
         }
+    }
+
+    /// Writes binary data and commits it.
+    pub fn write_whole(mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        ensure!(!self.is_terminal(), "the output is binary; give -o a file");
+        let written = self.write_all(bytes).and_then(|()| self.flush());
+        written.with_context(|| self.name.clone())?;
+        self.commit()
     }
 
     fn writer(&mut self) -> &mut dyn Write {
