@@ -30,10 +30,12 @@ mod elementary;
 mod env;
 mod formats;
 mod fpa;
+mod handle;
 mod mixed;
 mod scalar;
 mod status;
 mod text;
+mod vfp;
 
 sections!(
     status,
@@ -48,5 +50,8 @@ sections!(
     text,
     fpa,
     fpa::execute,
-    fpa::operations
+    fpa::operations,
+    vfp,
+    vfp::execute,
+    vfp::operations
 );

@@ -78,6 +78,10 @@ fn every_fpu_agrees_with_the_host_on_ordinary_operations() {
             .iter()
             .any(|name| expression.starts_with(name));
         for row in report["fpus"].as_array().unwrap() {
+            if row["fpu"].as_str().unwrap().starts_with("vfp") && expression.starts_with('r') {
+                assert_eq!(row["result"], Value::Null, "{expression}: {row}");
+                continue;
+            }
             if !is_arithmetic && row["fpu"].as_str().unwrap().starts_with("88100") {
                 assert_eq!(row["notes"], json!(["no such instruction"]));
                 continue;
@@ -216,6 +220,55 @@ fn chips_keep_their_habits() {
         "7fff:0000000000000000",
         &["divide-by-zero"],
     );
+}
+
+#[test]
+fn each_vfp_does_what_its_instructions_do() {
+    let sum = "--format f32 --flush 0x81784441 + 0x0142e1d7";
+    check(
+        &format!("--fpu vfpv2 {sum}"),
+        "bits",
+        "0x00000000",
+        &["underflow"],
+    );
+    check(
+        &format!("--fpu fpv4-sp-d16 {sum}"),
+        "bits",
+        "0x80000000",
+        &["underflow"],
+    );
+    check(
+        "--fpu vfpv4-d16 fma 2 3 4",
+        "bits",
+        "0x4024000000000000",
+        &[],
+    );
+    check(
+        "--fpu fpv5-d16 to-f16 65520",
+        "bits",
+        "0x7c00",
+        &["overflow", "inexact"],
+    );
+    check(
+        "--fpu fp-armv8 --rounding away to-i32 -2.5",
+        "value",
+        "-3",
+        &["inexact"],
+    );
+    for (arguments, message) in [
+        ("--fpu vfpv3 fma 2 3 4", "vfpv3: needs VFPv4"),
+        (
+            "--fpu fpv4-sp-d16 1 + 2",
+            "fpv4-sp-d16: needs double precision",
+        ),
+        (
+            "--fpu vfpv3-d16 --format f80 1 + 2",
+            "vfpv3-d16: no such format",
+        ),
+    ] {
+        let error = String::from_utf8(run(arguments).stderr).unwrap();
+        assert!(error.contains(message), "{error}");
+    }
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub mod operands;
 mod oracle;
 mod rng;
 mod value;
+pub mod vfp;
 
 pub use format::{Format, Layout, Target};
 pub use oracle::{Mode, Oracle, Raised};

@@ -110,7 +110,7 @@ impl Shape {
 
     /// The precisions of the destination and of `m`, in an instruction of this `precision`.
     #[inline(always)]
-    pub(super) const fn precisions(self, precision: Precision) -> [Precision; 2] {
+    pub const fn precisions(self, precision: Precision) -> [Precision; 2] {
         match (self, precision) {
             (Self::Resize, Precision::Single) => [Precision::Double, precision],
             (Self::Resize | Self::ToWord, _) => [Precision::Single, precision],

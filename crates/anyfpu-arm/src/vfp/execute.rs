@@ -78,25 +78,21 @@ impl<A: Accel> Vfp<A> {
         } else if !self.is_enabled() {
             return Ok(Outcome::Undefined(Undefined::Disabled));
         }
-        match (form, instruction.precision()) {
-            (Form::General, Precision::Single) => {
-                self.transfer_at_pc::<F32, H>(instruction, host)?
-            }
-            (Form::General, Precision::Double) => {
-                self.transfer_at_pc::<F64, H>(instruction, host)?
-            }
+        match (op.shape().accesses_memory(), instruction.precision()) {
+            (true, Precision::Single) => self.transfer_general::<F32, H>(instruction, host)?,
+            (true, Precision::Double) => self.transfer_general::<F64, H>(instruction, host)?,
             _ => _ = self.transfer(form, instruction, host)?,
         }
         Ok(Outcome::Done)
     }
 
-    /// Finishes an instruction that has trapped, as if no trap were enabled: it writes the default
-    /// results and sets the cumulative flags. Linux does this before it sends SIGFPE. Returns all
-    /// that was raised.
-    pub fn complete(&mut self, instruction: Instruction, trap: Trap) -> Exceptions {
+    /// Finishes an instruction that has trapped at this [`Trap::element`], as if no trap were
+    /// enabled: it writes the default results and sets the cumulative flags. Linux does this before
+    /// it sends SIGFPE. Returns all that was raised.
+    pub fn complete(&mut self, instruction: Instruction, element: u8) -> Exceptions {
         self.last_raised = Exceptions::NONE;
         if instruction.op().shape().is_data_processing() {
-            let _ = self.process_from(instruction, trap.element, 0, 0);
+            let _ = self.process_from(instruction, element, 0, 0);
         }
         self.last_raised
     }

@@ -39,9 +39,33 @@ impl<A: Accel> Vfp<A> {
         instruction: Instruction,
         host: &mut H,
     ) -> Result<bool, H::Fault> {
+        self.try_form(form, instruction, host, true)
+    }
+
+    /// As [`execute_fast`](Self::execute_fast), but it declines basic arithmetic unless the mode is
+    /// round-to-nearest, nothing is flushed and inexact is already raised. What is left is about
+    /// ten machine instructions, for a host that joins several instructions in one handler.
+    #[inline(always)]
+    pub fn execute_nearest<H: Host>(
+        &mut self,
+        form: Form,
+        instruction: Instruction,
+        host: &mut H,
+    ) -> Result<bool, H::Fault> {
+        self.try_form(form, instruction, host, false)
+    }
+
+    #[inline(always)]
+    fn try_form<H: Host>(
+        &mut self,
+        form: Form,
+        instruction: Instruction,
+        host: &mut H,
+        any_mode: bool,
+    ) -> Result<bool, H::Fault> {
         debug_assert!(form == instruction.form());
         Ok(
-            match_form!(form, self.process_fast(instruction, || host.flags()),
+            match_form!(form, self.process_fast(instruction, || host.flags(), any_mode),
             _ => self.is_enabled() && self.transfer(form, instruction, host)?),
         )
     }
@@ -53,6 +77,7 @@ impl<A: Accel> Vfp<A> {
         op: Op,
         instruction: Instruction,
         nzcv: impl FnOnce() -> u32,
+        any_mode: bool,
     ) -> Option<()> {
         let Instruction {
             d: target, n, m, ..
@@ -65,7 +90,10 @@ impl<A: Accel> Vfp<A> {
         {
             self.registers.set(target, result);
             return Some(());
-        } else if self.obstacles >= obstacle::GENERAL {
+        } else if self.obstacles >= obstacle::GENERAL
+            || !any_mode
+                && (has_native_path(op) || rounds_to_single::<F>(op) && self.obstacles != 0)
+        {
             return None;
         }
         let [d, n, m] = operands(self);
@@ -192,6 +220,14 @@ const fn has_native_path(op: Op) -> bool {
     matches!(
         op,
         Vadd | Vsub | Vmul | Vnmul | Vdiv | Vmla | Vmls | Vnmla | Vnmls
+    )
+}
+
+#[inline(always)]
+const fn rounds_to_single<F: Number>(op: Op) -> bool {
+    matches!(
+        (op, F::BITS),
+        (Op::Vcvt, 64) | (Op::VcvtFromS32 | Op::VcvtFromU32, 32)
     )
 }
 

@@ -45,11 +45,11 @@ macro_rules! forms {
         /// Expands to a `match` on a form that gives `$run::<F>(op, ..)` for each form of data
         /// processing, so that each has its own code even where the form is not a constant.
         macro_rules! match_form {
-            ($value:expr, $fpu:ident.$run:ident($instruction:ident, $nzcv:expr), $others:pat => $otherwise:expr) => {
+            ($value:expr, $fpu:ident.$run:ident($instruction:ident, $nzcv:expr, $any_mode:expr), $others:pat => $otherwise:expr) => {
                 match $value {
                     $(
-                        Form::$single => $fpu.$run::<F32>(Op::$op, $instruction, $nzcv).is_some(),
-                        Form::$double => $fpu.$run::<F64>(Op::$op, $instruction, $nzcv).is_some(),
+                        Form::$single => $fpu.$run::<F32>(Op::$op, $instruction, $nzcv, $any_mode).is_some(),
+                        Form::$double => $fpu.$run::<F64>(Op::$op, $instruction, $nzcv, $any_mode).is_some(),
                     )*
                     $others => $otherwise,
                 }

@@ -48,6 +48,19 @@ pub trait Host {
         self.write_word(address.wrapping_add(4), (bits >> 32) as u32)
     }
 
+    /// Lends up to 128 bytes of plain little-endian memory, so that VLDM can check its addresses
+    /// once. Without them it reads a register at a time.
+    #[inline(always)]
+    fn bytes(&mut self, _address: u32, _len: u32) -> Option<&[u8]> {
+        None
+    }
+
+    /// The same for VSTM, which writes them all.
+    #[inline(always)]
+    fn bytes_mut(&mut self, _address: u32, _len: u32) -> Option<&mut [u8]> {
+        None
+    }
+
     /// Whether the ARM is in a privileged mode, which most system registers need.
     fn is_privileged(&self) -> bool {
         false
@@ -87,17 +100,24 @@ pub enum Undefined {
     Privileged,
 }
 
-impl Display for Undefined {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Undefined {
+    /// The text that it displays as.
+    pub const fn text(self) -> &'static str {
+        match self {
             Self::NotVfp => "is not a VFP instruction",
             Self::Reserved => "has a reserved VFP encoding",
             Self::Unpredictable => "is unpredictable",
             Self::Neon => "is a NEON instruction",
-            Self::Needs(feature) => return write!(f, "needs {feature}"),
+            Self::Needs(feature) => feature.complaint(),
             Self::Disabled => "found the FPU disabled",
             Self::Privileged => "needs a privileged mode",
-        })
+        }
+    }
+}
+
+impl Display for Undefined {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad(self.text())
     }
 }
 

@@ -60,8 +60,9 @@ impl Model {
     }
 }
 
-/// The ARM word for a Thumb instruction of VFP or NEON.
-pub(super) const fn arm_word(halfwords: u32) -> Option<u32> {
+/// The ARM word for a Thumb instruction of a coprocessor or of NEON, whose first halfword is the
+/// top of `halfwords`.
+pub const fn arm_word(halfwords: u32) -> Option<u32> {
     let low = halfwords & 0x00ff_ffff;
     match halfwords >> 24 {
         0xec..=0xee | 0xfc..=0xfe => Some(halfwords),
@@ -209,6 +210,7 @@ impl Instruction {
         let beyond_fpscr = shape == Shape::System && self.n != SystemRegister::Fpscr as u8;
         own.map_or(0, |feature| feature.when(true))
             | Feature::Fpv5.when(is_double && own == Some(Feature::HalfPrecision))
+            | Feature::Fpv5.when(beyond_fpscr && self.n == SystemRegister::Mvfr2 as u8)
             | Feature::DoublePrecision.when(computes_double)
             | Feature::D32.when(last_place >= UPPER_HALF)
             | Feature::SystemRegisters.when(beyond_fpscr)

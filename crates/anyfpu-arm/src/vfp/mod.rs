@@ -1,4 +1,4 @@
-//! The VFP instruction set, from the ARM11's VFPv2 to the Cortex-M7's FPv5.
+//! The VFP instruction set, from the ARM11's VFPv2 to the Cortex-M7's FPv5 and ARMv8.
 //!
 //! Give the FPU your ARM as a [`Host`], decode each word once, and execute it as often as you like:
 //!
@@ -68,16 +68,18 @@ mod model;
 pub mod neon;
 mod operations;
 mod registers;
+mod save;
 mod status;
 mod trace;
 mod transfer;
 mod unit;
 
 pub use anyfpu_core::Rounding;
+pub use anyfpu_core::save::RestoreError;
 pub use encoding::{Encoding, Op, Shape};
 pub use form::Form;
 pub use host::{Host, Outcome, Undefined};
-pub use instruction::Instruction;
+pub use instruction::{Instruction, arm_word};
 pub use model::{Feature, Identity, Model, UnknownModel};
 pub use registers::{Precision, Reg, Value};
 pub use status::{Exception, Exceptions, SystemRegister, fpexc, fpscr};

@@ -23,6 +23,14 @@ pub enum Model {
     Fpv4SpD16,
     /// The Cortex-M7's double-precision unit.
     Fpv5D16,
+    /// VFPv3 with half precision and 16 double registers, as in a Cortex-A9 without NEON.
+    Vfpv3D16Fp16,
+    /// VFPv3 with half precision and 32 double registers, as in the Cortex-A9.
+    Vfpv3Fp16,
+    /// The Cortex-M33's single-precision unit.
+    Fpv5SpD16,
+    /// ARMv8's unit in 32-bit state, as in the Cortex-A53.
+    FpArmv8,
 }
 
 /// Something that only some units have.
@@ -46,7 +54,7 @@ pub enum Feature {
     ShortVectors,
     /// The FPSCR's trap enables.
     Traps,
-    /// VMRS and VMSR reach FPSID, FPEXC, MVFR0 and MVFR1. M-profile units have only the FPSCR there.
+    /// VMRS and VMSR reach FPSID, FPEXC and the MVFRs. M-profile units have only the FPSCR there.
     SystemRegisters,
 }
 
@@ -69,21 +77,26 @@ impl Feature {
     pub(super) const fn when(self, condition: bool) -> u16 {
         (condition as u16) << self as u16
     }
+
+    /// What [`Undefined::Needs`](super::Undefined::Needs) says.
+    pub(super) const fn complaint(self) -> &'static str {
+        match self {
+            Self::Fpv5 => "needs FPv5",
+            Self::Vfpv4 => "needs VFPv4",
+            Self::HalfPrecision => "needs half precision",
+            Self::Vfpv3 => "needs VFPv3",
+            Self::DoublePrecision => "needs double precision",
+            Self::D32 => "needs D16-D31",
+            Self::ShortVectors => "needs short vectors",
+            Self::Traps => "needs traps",
+            Self::SystemRegisters => "needs the system registers of an A-profile or R-profile unit",
+        }
+    }
 }
 
 impl Display for Feature {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Fpv5 => "FPv5",
-            Self::Vfpv4 => "VFPv4",
-            Self::HalfPrecision => "half precision",
-            Self::Vfpv3 => "VFPv3",
-            Self::DoublePrecision => "double precision",
-            Self::D32 => "D16-D31",
-            Self::ShortVectors => "short vectors",
-            Self::Traps => "traps",
-            Self::SystemRegisters => "the system registers of an A-profile or R-profile unit",
-        })
+        f.pad(self.complaint().trim_start_matches("needs "))
     }
 }
 
@@ -114,18 +127,22 @@ macro_rules! descriptions {
 
 // The identities are from each chip's technical reference manual, less the NEON fields of MVFR1.
 const DESCRIPTIONS: [Description; Model::ALL.len()] = descriptions! {
-    "vfpv2"       0x4101_20b5 [0x1111_1111, 0x0000_0000, 0x00] SystemRegisters DoublePrecision ShortVectors Traps;
-    "vfpv3-d16"   0x4102_3153 [0x1011_0221, 0x0000_0011, 0x00] SystemRegisters DoublePrecision Vfpv3;
-    "vfpv3"       0x4103_30c3 [0x1111_0222, 0x0000_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 D32 ShortVectors;
-    "vfpv4-d16"   0x4102_3075 [0x1011_0221, 0x1100_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 Vfpv4 HalfPrecision;
-    "vfpv4"       0x4102_3075 [0x1011_0222, 0x1100_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 Vfpv4 HalfPrecision D32;
-    "fpv4-sp-d16" 0x0000_0000 [0x1011_0021, 0x1100_0011, 0x00] Vfpv3 Vfpv4 HalfPrecision;
-    "fpv5-d16"    0x0000_0000 [0x1011_0221, 0x1200_0011, 0x40] DoublePrecision Vfpv3 Vfpv4 HalfPrecision Fpv5;
+    "vfpv2"          0x4101_20b5 [0x1111_1111, 0x0000_0000, 0x00] SystemRegisters DoublePrecision ShortVectors Traps;
+    "vfpv3-d16"      0x4102_3153 [0x1011_0221, 0x0000_0011, 0x00] SystemRegisters DoublePrecision Vfpv3;
+    "vfpv3"          0x4103_30c3 [0x1111_0222, 0x0000_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 D32 ShortVectors;
+    "vfpv4-d16"      0x4102_3075 [0x1011_0221, 0x1100_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 HalfPrecision Vfpv4;
+    "vfpv4"          0x4102_3075 [0x1011_0222, 0x1100_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 HalfPrecision Vfpv4 D32;
+    "fpv4-sp-d16"    0x0000_0000 [0x1011_0021, 0x1100_0011, 0x00] Vfpv3 HalfPrecision Vfpv4;
+    "fpv5-d16"       0x0000_0000 [0x1011_0221, 0x1200_0011, 0x40] DoublePrecision Vfpv3 HalfPrecision Vfpv4 Fpv5;
+    "vfpv3-d16-fp16" 0x4103_3094 [0x1011_0221, 0x0100_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 HalfPrecision;
+    "vfpv3-fp16"     0x4103_3094 [0x1011_0222, 0x0100_0011, 0x00] SystemRegisters DoublePrecision Vfpv3 HalfPrecision D32;
+    "fpv5-sp-d16"    0x0000_0000 [0x1011_0021, 0x1100_0011, 0x40] Vfpv3 HalfPrecision Vfpv4 Fpv5;
+    "fp-armv8"       0x4103_4034 [0x1011_0222, 0x1200_0011, 0x40] SystemRegisters DoublePrecision Vfpv3 HalfPrecision Vfpv4 Fpv5 D32;
 };
 
 impl Model {
-    /// Every model.
-    pub const ALL: [Self; 7] = [
+    /// Every model. Save states hold a place in this list, so it only grows at its end.
+    pub const ALL: [Self; 11] = [
         Self::Vfpv2,
         Self::Vfpv3D16,
         Self::Vfpv3,
@@ -133,6 +150,10 @@ impl Model {
         Self::Vfpv4,
         Self::Fpv4SpD16,
         Self::Fpv5D16,
+        Self::Vfpv3D16Fp16,
+        Self::Vfpv3Fp16,
+        Self::Fpv5SpD16,
+        Self::FpArmv8,
     ];
 
     /// GCC's name, such as `vfpv3-d16`.

@@ -33,21 +33,23 @@ impl<A: Accel> Vfp<A> {
     /// `d = op m`: VMOV to VRINTM, and every VCVT but the fixed-point ones.
     #[inline(always)]
     pub fn monadic(&mut self, op: Op, d: Reg, m: Reg) -> Outcome {
-        match op.shape() {
-            Shape::Monadic | Shape::Resize | Shape::ToWord => self.operate(op, [d, m, m], 0, 0),
-            Shape::FromWord => self.operate(op, [d, d, m], 0, 0),
-            _ => RESERVED,
-        }
+        let sized = match op.shape() {
+            Shape::Monadic | Shape::Resize | Shape::ToWord => m,
+            Shape::FromWord => d,
+            _ => return RESERVED,
+        };
+        self.operate(op, [d, sized, m], 0, 0)
     }
 
     /// VCMP and VCMPE, of `d` with `m` or with zero, when `m` is ignored. The answer is in the FPSCR.
     #[inline(always)]
     pub fn compare(&mut self, op: Op, d: Reg, m: Reg) -> Outcome {
-        match op.shape() {
-            Shape::Compare => self.operate(op, [d, d, m], 0, 0),
-            Shape::CompareZero => self.operate(op, [d; 3], 0, 0),
-            _ => RESERVED,
-        }
+        let m = match op.shape() {
+            Shape::Compare => m,
+            Shape::CompareZero => d,
+            _ => return RESERVED,
+        };
+        self.operate(op, [d, d, m], 0, 0)
     }
 
     /// Converts `d` in place, to or from fixed point. A 16-bit number has 0 to 16 fraction bits,
@@ -75,8 +77,9 @@ impl<A: Accel> Vfp<A> {
         )
     }
 
-    /// `n` has the instruction's precision.
-    #[inline(always)]
+    /// `n` has the instruction's precision. This holds every fast path, so it is not forced inline:
+    /// a caller whose `op` is not constant would get a copy of them all.
+    #[inline]
     fn operate(&mut self, op: Op, [d, n, m]: [Reg; 3], immediate: i16, nzcv: u32) -> Outcome {
         if op.shape().precisions(n.precision()) != [d.precision(), m.precision()] {
             return RESERVED;
@@ -86,7 +89,8 @@ impl<A: Accel> Vfp<A> {
         if let Err(why) = self.model.check(instruction) {
             return Outcome::Undefined(why);
         }
-        match match_form!(instruction.form(), self.process_fast(instruction, || nzcv), _ => false) {
+        match match_form!(instruction.form(), self.process_fast(instruction, || nzcv, true), _ => false)
+        {
             true => Outcome::Done,
             false => self.process(instruction, nzcv),
         }

@@ -154,15 +154,12 @@ pub(super) struct Registers(pub [u8; 256 + 8]);
 impl Registers {
     #[inline(always)]
     pub fn get<F: Number>(&self, place: u8) -> F {
-        let mut bytes = [0; 8];
-        bytes[..F::BYTES].copy_from_slice(&self.0[usize::from(place)..][..F::BYTES]);
-        F::with_bits(u64::from_le_bytes(bytes))
+        F::from_slice(&self.0[usize::from(place)..])
     }
 
     #[inline(always)]
     pub fn set<F: Number>(&mut self, place: u8, x: F) {
-        self.0[usize::from(place)..][..F::BYTES]
-            .copy_from_slice(&x.bits().to_le_bytes()[..F::BYTES]);
+        x.to_slice(&mut self.0[usize::from(place)..]);
     }
 
     #[inline(always)]
@@ -218,6 +215,19 @@ pub(super) trait Number: Float + Into<Value> + From<Self::Native> {
     #[inline(always)]
     fn with_bits(bits: u64) -> Self {
         Self::from_raw(bits.into())
+    }
+
+    /// The little-endian number at the start of `bytes`.
+    #[inline(always)]
+    fn from_slice(bytes: &[u8]) -> Self {
+        let mut all = [0; 8];
+        all[..Self::BYTES].copy_from_slice(&bytes[..Self::BYTES]);
+        Self::with_bits(u64::from_le_bytes(all))
+    }
+
+    #[inline(always)]
+    fn to_slice(self, bytes: &mut [u8]) {
+        bytes[..Self::BYTES].copy_from_slice(&self.bits().to_le_bytes()[..Self::BYTES]);
     }
 
     /// Flips the sign, even of a NaN, if `condition` holds.

@@ -65,6 +65,8 @@ pub enum SystemRegister {
     Fpsid = 0,
     /// Status and control.
     Fpscr = 1,
+    /// Media and VFP feature register 2, which came with ARMv8.
+    Mvfr2 = 5,
     /// Media and VFP feature register 1.
     Mvfr1 = 6,
     /// Media and VFP feature register 0.
@@ -79,9 +81,10 @@ pub enum SystemRegister {
 
 impl SystemRegister {
     /// Every register.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Fpsid,
         Self::Fpscr,
+        Self::Mvfr2,
         Self::Mvfr1,
         Self::Mvfr0,
         Self::Fpexc,
@@ -102,6 +105,7 @@ impl SystemRegister {
         match self {
             Self::Fpsid => "fpsid",
             Self::Fpscr => "fpscr",
+            Self::Mvfr2 => "mvfr2",
             Self::Mvfr1 => "mvfr1",
             Self::Mvfr0 => "mvfr0",
             Self::Fpexc => "fpexc",

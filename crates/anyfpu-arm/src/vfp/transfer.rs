@@ -21,10 +21,22 @@ impl Instruction {
     fn list_start(self, base: u32) -> u32 {
         base.wrapping_add_signed(self.offset().min(0))
     }
+
+    /// The place of a list's register.
+    #[inline(always)]
+    fn place<F: Number>(self, index: usize) -> u8 {
+        self.d.wrapping_add((index * F::BYTES) as u8)
+    }
+
+    #[inline(always)]
+    fn write_back(self, base: u32, host: &mut impl Host) {
+        host.set_register(self.rn(), base.wrapping_add_signed(self.offset()));
+    }
 }
 
 impl<A: Accel> Vfp<A> {
-    /// Runs an instruction of any form that moves data. Returns `false` for any other form.
+    /// Runs an instruction of any form that moves data. Returns `false` for any other form, and for
+    /// a list whose memory the host does not lend.
     #[inline(always)]
     pub(super) fn transfer<H: Host>(
         &mut self,
@@ -47,13 +59,17 @@ impl<A: Accel> Vfp<A> {
             Form::LoadDoubleIndexed => self.indexed::<F64, H>(true, instruction, host)?,
             Form::StoreSingleIndexed => self.indexed::<F32, H>(false, instruction, host)?,
             Form::StoreDoubleIndexed => self.indexed::<F64, H>(false, instruction, host)?,
-            Form::LoadSingles => self.list::<F32, H>(true, instruction, host.register(rn), host)?,
-            Form::LoadDoubles => self.list::<F64, H>(true, instruction, host.register(rn), host)?,
+            Form::LoadSingles => {
+                return Ok(self.lent_list::<F32>(true, instruction, host).is_some());
+            }
+            Form::LoadDoubles => {
+                return Ok(self.lent_list::<F64>(true, instruction, host).is_some());
+            }
             Form::StoreSingles => {
-                self.list::<F32, H>(false, instruction, host.register(rn), host)?
+                return Ok(self.lent_list::<F32>(false, instruction, host).is_some());
             }
             Form::StoreDoubles => {
-                self.list::<F64, H>(false, instruction, host.register(rn), host)?
+                return Ok(self.lent_list::<F64>(false, instruction, host).is_some());
             }
             Form::WordIn => self.registers.set_word(place, host.register(rt)),
             Form::WordOut => host.set_register(rt, self.registers.word(place)),
@@ -77,19 +93,36 @@ impl<A: Accel> Vfp<A> {
         Ok(true)
     }
 
-    /// A store or a list whose base is R15, which the architecture deprecates.
-    pub(super) fn transfer_at_pc<F: Number, H: Host>(
+    /// Any load or store, a register at a time.
+    pub(super) fn transfer_general<F: Number, H: Host>(
         &mut self,
         instruction: Instruction,
         host: &mut H,
     ) -> Result<(), H::Fault> {
-        let loads = instruction.op().is_inward();
-        match instruction.op().shape() {
-            Shape::Transfer => {
-                self.one::<F, H>(loads, instruction.d, instruction.address(host), host)
+        let count = match instruction.op().shape() {
+            Shape::Transfer => 1,
+            _ => instruction.count(),
+        };
+        let start = instruction.address(host);
+        let address = |index: usize| start.wrapping_add((index * F::BYTES) as u32);
+        if instruction.op().is_inward() {
+            // No register changes until the last read has succeeded.
+            let mut values = [F::with_bits(0); 32];
+            for (index, value) in values.iter_mut().enumerate().take(count) {
+                *value = F::read(address(index), host)?;
             }
-            _ => self.list::<F, H>(loads, instruction, host.register(PC) & !3, host),
+            for (index, &value) in values.iter().enumerate().take(count) {
+                self.registers.set(instruction.place::<F>(index), value);
+            }
+        } else {
+            for index in 0..count {
+                self.one::<F, H>(false, instruction.place::<F>(index), address(index), host)?;
+            }
         }
+        if instruction.writes_back() {
+            instruction.write_back(host.register(instruction.rn()), host);
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -115,45 +148,41 @@ impl<A: Accel> Vfp<A> {
     ) -> Result<(), H::Fault> {
         let base = host.register(instruction.rn());
         self.one::<F, H>(loads, instruction.d, instruction.list_start(base), host)?;
-        host.set_register(
-            instruction.rn(),
-            base.wrapping_add_signed(instruction.offset()),
-        );
+        instruction.write_back(base, host);
         Ok(())
     }
 
     #[inline(always)]
-    fn list<F: Number, H: Host>(
+    fn lent_list<F: Number>(
         &mut self,
         loads: bool,
         instruction: Instruction,
-        base: u32,
-        host: &mut H,
-    ) -> Result<(), H::Fault> {
-        let start = instruction.list_start(base);
-        let address = |index: usize| start.wrapping_add((index * F::BYTES) as u32);
-        let place = |index: usize| instruction.d.wrapping_add((index * F::BYTES) as u8);
+        host: &mut impl Host,
+    ) -> Option<()> {
+        let base = host.register(instruction.rn());
+        let (start, len) = (
+            instruction.list_start(base),
+            (instruction.count() * F::BYTES) as u32,
+        );
         if loads {
-            // No register changes until the last read has succeeded.
-            let mut values = [F::with_bits(0); 32];
-            let values = &mut values[..instruction.count().min(128 / F::BYTES)];
-            for (index, value) in values.iter_mut().enumerate() {
-                *value = F::read(address(index), host)?;
-            }
-            for (index, &value) in values.iter().enumerate() {
-                self.registers.set(place(index), value);
+            for (index, bytes) in host.bytes(start, len)?.chunks_exact(F::BYTES).enumerate() {
+                self.registers
+                    .set(instruction.place::<F>(index), F::from_slice(bytes));
             }
         } else {
-            for index in 0..instruction.count() {
-                self.one::<F, H>(false, place(index), address(index), host)?;
+            for (index, bytes) in host
+                .bytes_mut(start, len)?
+                .chunks_exact_mut(F::BYTES)
+                .enumerate()
+            {
+                self.registers
+                    .get::<F>(instruction.place::<F>(index))
+                    .to_slice(bytes);
             }
         }
         if instruction.writes_back() {
-            host.set_register(
-                instruction.rn(),
-                base.wrapping_add_signed(instruction.offset()),
-            );
+            instruction.write_back(base, host);
         }
-        Ok(())
+        Some(())
     }
 }

@@ -189,6 +189,7 @@ impl<A: Accel> Vfp<A> {
             SystemRegister::Fpscr => self.fpscr(),
             SystemRegister::Mvfr0 => identity.mvfr[0],
             SystemRegister::Mvfr1 => identity.mvfr[1],
+            SystemRegister::Mvfr2 => identity.mvfr[2],
             SystemRegister::Fpexc => self.fpexc,
             SystemRegister::Fpinst => self.fpinst[0],
             SystemRegister::Fpinst2 => self.fpinst[1],
@@ -239,3 +240,11 @@ impl Default for Vfp {
         Self::new(Model::default())
     }
 }
+
+impl<A: Accel, B: Accel> PartialEq<Vfp<B>> for Vfp<A> {
+    fn eq(&self, other: &Vfp<B>) -> bool {
+        self.save() == other.save()
+    }
+}
+
+impl<A: Accel> Eq for Vfp<A> {}

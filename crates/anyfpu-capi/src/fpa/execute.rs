@@ -1,44 +1,17 @@
 //! Running and disassembling instruction words.
 
 use core::ffi::c_void;
-use std::io::Write;
 
-use anyfpu_arm::fpa::{Host, Instruction, Model};
+use anyfpu_arm::fpa::Host;
 
 use super::{Handle, anyfpu_fpa_model};
 use crate::interface::{In, Out};
 use crate::status::{Char, Error, Status, anyfpu_status};
 
 const TEXT_SIZE: usize = 48;
-const CACHE_BITS: u32 = 9;
-
-/// Remembers recent words. A decoded instruction cannot be left with C, which could change it.
-pub(super) struct Decoder {
-    model: Model,
-    recent: [(u32, Option<Instruction>); 1 << CACHE_BITS],
-}
-
-impl Decoder {
-    pub fn new(model: Model) -> Self {
-        let recent = [(0, model.decode(0)); _];
-        Self { model, recent }
-    }
-
-    #[inline(always)]
-    fn decode(&mut self, word: u32) -> Option<Instruction> {
-        // Fibonacci hashing: the multiplier is 2^32 over the golden ratio.
-        let entry =
-            &mut self.recent[(word.wrapping_mul(0x9E37_79B9) >> (32 - CACHE_BITS)) as usize];
-        if entry.0 != word {
-            core::hint::cold_path();
-            *entry = (word, self.model.decode(word));
-        }
-        entry.1
-    }
-}
 
 /// An [`anyfpu_fpa_host`] whose callbacks are all there.
-struct Arm {
+pub struct Arm {
     context: *mut c_void,
     get_register: unsafe extern "C" fn(*mut c_void, u32) -> u32,
     set_register: unsafe extern "C" fn(*mut c_void, u32, u32),
@@ -50,7 +23,7 @@ struct Arm {
 
 impl Arm {
     #[inline(always)]
-    fn new(host: anyfpu_fpa_host) -> Result<Self, Error> {
+    pub fn new(host: anyfpu_fpa_host) -> Result<Self, Error> {
         Ok(Self {
             context: host.context,
             get_register: host.get_register.get()?,
@@ -137,7 +110,8 @@ section! {
     /// earlier words of a store may have been written.
     fn fpa_execute(fpa: Handle, word: u32, host: In<anyfpu_fpa_host>) -> anyfpu_status {
         let (mut arm, mut unit) = (Arm::new(host.read()?)?, fpa.unit()?);
-        let Some(instruction) = unit.decoder.decode(word) else {
+        let model = unit.fpu.model();
+        let Some(instruction) = unit.recent.get(word, |word| model.decode(word)) else {
             return Ok(Status::Undefined.into());
         };
         Ok(unit.fpu.execute(instruction, &mut arm).map_or(Status::Fault.into(), Into::into))
@@ -147,14 +121,8 @@ section! {
     /// and an empty text. This size is always enough.
     const { FPA_TEXT_SIZE = TEXT_SIZE, }
     fn fpa_disassemble(model: anyfpu_fpa_model, word: u32, text: Out<Char>, size: usize) -> anyfpu_status {
-        let mut bytes = [0; TEXT_SIZE];
-        let mut rest = &mut bytes[..TEXT_SIZE - 1];
         let instruction = model.get()?.decode(word);
-        if let Some(instruction) = instruction {
-            write!(rest, "{instruction}").map_err(|_| Error::BufferTooSmall)?;
-        }
-        let length = TEXT_SIZE - rest.len();
-        text.fill(size, &bytes.map(|byte| Char(byte as _))[..length])?;
+        text.print::<TEXT_SIZE>(size, instruction)?;
         Ok(instruction.map_or(Status::Undefined, |_| Status::Ok).into())
     }
 }

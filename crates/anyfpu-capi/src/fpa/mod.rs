@@ -3,56 +3,36 @@
 pub mod execute;
 pub mod operations;
 
-use core::cell::{RefCell, RefMut};
-use std::alloc::{self, Layout};
+use core::cell::RefMut;
 
-use anyfpu_arm::fpa::{self, Exception, Model, Outcome, Reg, RestoreError, Value};
+use anyfpu_arm::fpa::{self, Exception, Instruction, Model, Outcome, Reg, Value};
 use anyfpu_core::Shielded;
 
 use crate::env::anyfpu_rounding;
 use crate::formats::{Kind, anyfpu_number};
+use crate::handle::{self, Guarded, Recent, allocate, free, inspect};
 use crate::interface::{In, Out};
 use crate::status::{Error, Status, anyfpu_status};
-use execute::Decoder;
 
 type Fpa = fpa::Fpa<Shielded>;
 
-/// The cell refuses a call from one of the FPU's own callbacks.
-pub struct anyfpu_fpa(RefCell<Unit>);
+type anyfpu_fpa = Guarded<Unit>;
+type Reader<'a> = Option<&'a anyfpu_fpa>;
+type Handle<'a> = handle::Handle<'a, Unit>;
 
 struct Unit {
     fpu: Fpa,
-    decoder: Decoder,
+    recent: Recent<Option<Instruction>>,
 }
 
 impl Unit {
     fn new(fpu: Fpa) -> Self {
-        let decoder = Decoder::new(fpu.model());
-        Self { fpu, decoder }
-    }
-}
-
-/// A `const anyfpu_fpa *`.
-type Reader<'a> = Option<&'a anyfpu_fpa>;
-
-/// An `anyfpu_fpa *`. To Rust it is shared, since a callback may hold it too.
-#[repr(transparent)]
-struct Handle<'a>(Reader<'a>);
-
-#[cfg(test)]
-impl crate::interface::header::Spelling for Handle<'_> {
-    fn declare(name: &str) -> String {
-        <*mut anyfpu_fpa>::declare(name)
+        let recent = Recent::new(|word| fpu.model().decode(word));
+        Self { fpu, recent }
     }
 }
 
 impl<'a> Handle<'a> {
-    #[inline(always)]
-    fn unit(self) -> Result<RefMut<'a, Unit>, Error> {
-        let cell = &self.0.ok_or(Error::NullPointer)?.0;
-        cell.try_borrow_mut().map_err(|_| Error::Busy)
-    }
-
     #[inline(always)]
     fn fpu(self) -> Result<RefMut<'a, Fpa>, Error> {
         Ok(RefMut::map(self.unit()?, |unit| &mut unit.fpu))
@@ -61,10 +41,7 @@ impl<'a> Handle<'a> {
 
 #[inline(always)]
 fn read<T>(fpa: Reader, query: impl FnOnce(&Fpa) -> T) -> Result<T, Error> {
-    let cell = &fpa.ok_or(Error::NullPointer)?.0;
-    // SAFETY: no callback runs during a query, so nothing can borrow the cell meanwhile.
-    let unit = unsafe { cell.try_borrow_unguarded() }.map_err(|_| Error::Busy)?;
-    Ok(query(&unit.fpu))
+    inspect(fpa, |unit| query(&unit.fpu))
 }
 
 #[inline(always)]
@@ -108,18 +85,6 @@ fn to_value(number: anyfpu_number) -> Result<Value, Error> {
     })
 }
 
-/// As `Box::new`, but null if memory has run out.
-fn allocate(unit: Unit) -> *mut anyfpu_fpa {
-    // SAFETY: the layout is not empty, and only a successful allocation is written.
-    unsafe {
-        let place = alloc::alloc(Layout::new::<anyfpu_fpa>()).cast::<anyfpu_fpa>();
-        if !place.is_null() {
-            place.write(anyfpu_fpa(RefCell::new(unit)));
-        }
-        place
-    }
-}
-
 section! {
     "ARM FPA: state"
 
@@ -142,12 +107,8 @@ section! {
 
     /// Frees an FPU. It does nothing for null, or from one of that FPU's callbacks.
     fn fpa_free(fpa: *mut anyfpu_fpa) -> () {
-        // SAFETY: the pointer is null or came from `allocate`, and no call is using it.
-        unsafe {
-            read(fpa.as_ref(), |_| ())?;
-            drop(Box::from_raw(fpa));
-        }
-        Ok(())
+        // SAFETY: C passed null or an FPU that it has not freed.
+        unsafe { free(fpa) }
     }
 
     /// The model, which a save state can change.
@@ -252,12 +213,7 @@ section! {
     fn fpa_restore(fpa: Handle, bytes: In<u8>, size: usize) -> anyfpu_status {
         // SAFETY: C passed `size` bytes.
         let bytes = unsafe { bytes.array(size)?.as_ref() };
-        let fpu = Fpa::restore_with_accel(bytes, Shielded::fastest()).map_err(|error| match error {
-            RestoreError::NotASaveState => Error::NotAState,
-            RestoreError::UnknownVersion(_) => Error::StateVersion,
-            RestoreError::WrongLength(_) => Error::StateLength,
-            RestoreError::Damaged(_) => Error::StateDamaged,
-        })?;
+        let fpu = Fpa::restore_with_accel(bytes, Shielded::fastest())?;
         *fpa.unit()? = Unit::new(fpu);
         Ok(anyfpu_status::OK)
     }

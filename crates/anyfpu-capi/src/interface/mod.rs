@@ -5,9 +5,11 @@ pub mod header;
 #[macro_use]
 mod macros;
 
+use core::fmt::Display;
 use core::ptr::NonNull;
+use std::io::Write;
 
-use crate::status::Error;
+use crate::status::{Char, Error};
 
 /// What a function gives when it refuses its arguments. Unless it is a status, it has every bit set.
 pub trait Refusal {
@@ -108,6 +110,23 @@ impl<T: Copy> Out<T> {
     #[inline(always)]
     pub fn is_null(self) -> bool {
         self.0.is_none()
+    }
+}
+
+impl Out<Char> {
+    /// Writes `text`, or nothing, and a terminator. Together they are at most `N` bytes.
+    pub fn print<const N: usize>(
+        self,
+        size: usize,
+        text: Option<impl Display>,
+    ) -> Result<(), Error> {
+        let mut bytes = [0; N];
+        let mut rest = &mut bytes[..N - 1];
+        if let Some(text) = text {
+            write!(rest, "{text}").map_err(|_| Error::BufferTooSmall)?;
+        }
+        let length = N - rest.len();
+        self.fill(size, &bytes.map(|byte| Char(byte as _))[..length])
     }
 }
 

@@ -130,7 +130,7 @@ const fn precision(format: Format) -> Result<Precision, &'static str> {
     }
 }
 
-const fn order(nzcv: u32) -> Option<Ordering> {
+pub const fn order(nzcv: u32) -> Option<Ordering> {
     match nzcv >> 28 {
         0b0001 | 0b0011 => None,
         0b1000.. => Some(Ordering::Less),

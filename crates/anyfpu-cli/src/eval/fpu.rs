@@ -7,7 +7,7 @@ use anyfpu_convert::{Binary, Format};
 use clap::builder::PossibleValue;
 
 use super::operation::Operation;
-use super::{chip, fpa, m88k, sane};
+use super::{chip, fpa, m88k, sane, vfp};
 
 /// In the order of `--all`.
 pub const FPUS: &[Fpu] = &[
@@ -17,6 +17,8 @@ pub const FPUS: &[Fpu] = &[
     chip::X87,
     fpa::FPA11,
     fpa::NWFPE,
+    vfp::VFPV2,
+    vfp::VFPV4,
     sane::SANE,
     m88k::IEEE,
     m88k::MACH,

@@ -9,6 +9,7 @@ mod operation;
 mod report;
 mod sane;
 mod show;
+mod vfp;
 
 use std::io::Write;
 
@@ -46,7 +47,7 @@ pub struct Arguments {
     #[arg(value_name = "OPERATION", required = true, hide = true, value_parser = crate::negative::restore)]
     words: Vec<String>,
     /// The FPU [default: x87 for f80, else arm]
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(FPUS.iter().map(Fpu::possible_value)))]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(named().map(Fpu::possible_value)))]
     fpu: Option<String>,
     /// Show every FPU side by side, and mark where they differ
     #[arg(long, conflicts_with = "fpu")]
@@ -104,6 +105,11 @@ impl Width {
     }
 }
 
+/// Every FPU that `--fpu` takes.
+fn named() -> impl Iterator<Item = &'static Fpu> {
+    FPUS.iter().chain(vfp::OTHERS)
+}
+
 pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     // A quoted expression is split as the shell would have split it.
     let words: Vec<_> = match &arguments.words[..] {
@@ -117,8 +123,11 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         "arm"
     };
     let name = arguments.fpu.as_deref().unwrap_or(default);
-    let evaluations = (FPUS.iter())
-        .filter(|fpu| arguments.all || fpu.name == name)
+    let chosen: Vec<_> = match arguments.all {
+        true => FPUS.iter().collect(),
+        false => named().filter(|fpu| fpu.name == name).collect(),
+    };
+    let evaluations = (chosen.into_iter())
         .map(|fpu| evaluate(arguments, fpu, operation, &operands))
         .collect::<anyhow::Result<Vec<_>>>()?;
     if evaluations

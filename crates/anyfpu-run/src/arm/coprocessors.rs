@@ -148,7 +148,7 @@ impl Process<'_> {
         if let Some(vfp) = &mut self.machine.vfp
             && let Some(trap) = vfp.take_trap()
         {
-            vfp.complete(float, trap);
+            vfp.complete(float, trap.element);
             let exception = Exceptions::from_bits(trap.exception.flag()).iter().next();
             let (address, cause) = (self.machine.cpu.address(), trapped(trap.exception));
             let signal = Signal::float(address, exception.unwrap_or(Exception::Underflow), cause);

@@ -81,7 +81,7 @@ impl Hardware {
             let is_open = named.is_none() && attributes.fpu == 0 && cpu.has(Features::ARM);
             (
                 (is_old_abi || is_open).then_some(fpa::Model::Fpa11),
-                vfp.map(model_named),
+                vfp.and_then(|name| name.parse().ok()),
             )
         };
         Ok(Self {
@@ -179,17 +179,4 @@ fn built_for(attributes: Attributes, cpu: Cpu) -> Option<&'static str> {
         8 => "fpv5-d16",
         _ => "fp-armv8",
     })
-}
-
-fn model_named(name: &str) -> vfp::Model {
-    name.parse().unwrap_or_else(|_| stand_in(name))
-}
-
-/// The nearest model to a unit that has none of its own.
-fn stand_in(name: &str) -> vfp::Model {
-    match name {
-        "vfpv3-d16-fp16" => vfp::Model::Vfpv4D16,
-        "fpv5-sp-d16" => vfp::Model::Fpv5D16,
-        _ => vfp::Model::Vfpv4,
-    }
 }

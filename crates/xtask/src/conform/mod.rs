@@ -1,5 +1,6 @@
 //! `cargo xtask conform`: one module for each outside reference.
 
+mod arm;
 mod c;
 mod decimal;
 mod emulated;
@@ -10,6 +11,7 @@ mod math;
 mod mismatches;
 mod run;
 mod testfloat;
+mod vfp;
 
 use crate::suite::{Depth, Suite};
 
@@ -34,6 +36,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "fpa-binutils", about: "FPA encodings and disassembly against GNU as and objdump", run: fpa::binutils::run },
     Suite { name: "fpa-linux", about: "The nwfpe model against Linux's own NWFPE", run: fpa::linux::run },
     Suite { name: "fpa-qemu", about: "Random FPA instruction streams against qemu-arm and qemu-armeb", run: fpa::qemu::run },
+    Suite { name: "vfp-binutils", about: "VFP encodings, disassembly and each unit's instructions against GNU as and objdump", run: vfp::binutils::run },
+    Suite { name: "vfp-qemu", about: "Random VFP instructions, FPSCRs and hard operands against qemu-arm", run: vfp::qemu::run },
     Suite { name: "68040-fpsp", about: "The 68040 against the vectors of Motorola's software package", run: m68881::fpsp::run },
     Suite { name: "run-binutils", about: "ARM and Thumb disassembly against objdump, and what each CPU has against as", run: run::binutils::run },
     Suite { name: "run-integer", about: "Random ARM and Thumb instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },

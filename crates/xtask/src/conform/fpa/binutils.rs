@@ -3,11 +3,15 @@
 use anyfpu_arm::fpa::{Instruction, Model, Op, Shape};
 use anyhow::{Result, ensure};
 use testkit::Rng;
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
-use super::{Mismatches, assemble, binutils};
+use super::assemble;
+use crate::conform::arm::{objdump, text_of};
+use crate::conform::mismatches::Mismatches;
 use crate::suite::Depth;
 use crate::workspace;
+
+const ARMV4: &[&str] = &["-m", "armv4"];
 
 /// Runs the suite.
 pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
@@ -46,7 +50,7 @@ fn check_disassembly(sh: &Shell, instructions: &[Instruction]) -> Result<()> {
         .map(|instruction| instruction.word())
         .collect();
     let mut mismatches = Mismatches::default();
-    for (instruction, theirs) in instructions.iter().zip(objdump(sh, &words)?) {
+    for (instruction, theirs) in instructions.iter().zip(objdump(sh, &words, ARMV4)?) {
         let ours = instruction.to_string();
         mismatches.check(ours == theirs, || {
             format!(
@@ -69,16 +73,11 @@ fn check_assembly(sh: &Shell, instructions: &[Instruction]) -> Result<()> {
         .map(|each| format!("{each}\n"))
         .collect();
     assemble(sh, &source, "-EL", "text.o")?;
-    let objcopy = binutils("objcopy")?;
-    cmd!(sh, "{objcopy} -O binary text.o text.bin")
-        .quiet()
-        .run()?;
-    let bytes = sh.read_binary_file("text.bin")?;
-    let (words, _) = bytes.as_chunks();
+    let words = text_of(sh, "text.o")?;
     ensure!(words.len() == instructions.len(), "as dropped instructions");
     let mut mismatches = Mismatches::default();
-    for (instruction, &bytes) in instructions.iter().zip(words) {
-        let (ours, theirs) = (instruction.word(), u32::from_le_bytes(bytes));
+    for (instruction, theirs) in instructions.iter().zip(words) {
+        let ours = instruction.word();
         mismatches.check(ours == theirs, || {
             format!("`{instruction}`: ours {ours:08x}, as {theirs:08x}")
         });
@@ -110,7 +109,7 @@ fn check_undefined(sh: &Shell) -> Result<()> {
         }
     }
     let mut mismatches = Mismatches::default();
-    for (&word, text) in words.iter().zip(objdump(sh, &words)?) {
+    for (&word, text) in words.iter().zip(objdump(sh, &words, ARMV4)?) {
         let theirs = Op::ALL.iter().any(|op| text.starts_with(op.mnemonic()));
         let ours = Model::Fpa11.decode(word);
         // objdump wants Rd = 15 in a compare; the support code takes any.
@@ -121,28 +120,4 @@ fn check_undefined(sh: &Shell) -> Result<()> {
         });
     }
     mismatches.finish("opcodes are defined or undefined as in objdump")
-}
-
-/// objdump's text for each word, without its comment.
-fn objdump(sh: &Shell, words: &[u32]) -> Result<Vec<String>> {
-    let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    sh.write_file("words.bin", bytes)?;
-    let objdump = binutils("objdump")?;
-    let listing = cmd!(
-        sh,
-        "{objdump} -D -b binary -m armv4 --no-show-raw-insn words.bin"
-    )
-    .read()?;
-    let lines: Vec<_> = (listing.lines())
-        .filter_map(|line| line.split_once(":\t"))
-        .map(|(_, text)| {
-            text.split(['@', ';'])
-                .next()
-                .unwrap_or(text)
-                .trim()
-                .replace('\t', " ")
-        })
-        .collect();
-    ensure!(lines.len() == words.len(), "objdump dropped instructions");
-    Ok(lines)
 }

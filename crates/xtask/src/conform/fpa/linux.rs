@@ -12,8 +12,8 @@ use anyhow::{Context, Result, ensure};
 use testkit::{Format, Rng, operands};
 use xshell::{Shell, cmd};
 
-use super::Mismatches;
-use super::arm::Arm;
+use crate::conform::arm::Arm;
+use crate::conform::mismatches::Mismatches;
 use crate::references::{cached, debian_source, quietly};
 use crate::suite::Depth;
 use crate::{tools, workspace};

@@ -11,8 +11,9 @@ use anyhow::{Context, Result, ensure};
 use testkit::{Format, Rng, operands};
 use xshell::{Shell, cmd};
 
-use super::arm::Arm;
-use super::{Mismatches, assemble, binutils};
+use super::assemble;
+use crate::conform::arm::{Arm, binutils};
+use crate::conform::mismatches::Mismatches;
 use crate::references::quietly;
 use crate::suite::Depth;
 use crate::{tools, workspace};

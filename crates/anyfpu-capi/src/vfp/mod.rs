@@ -1,0 +1,270 @@
+//! ARM's VFP: the handle and its state.
+
+pub mod execute;
+pub mod operations;
+
+use anyfpu_arm::vfp::{
+    self, Exception, Feature, Instruction, Model, Outcome, SystemRegister, Undefined, Value, fpexc,
+    fpscr,
+};
+use anyfpu_core::{F32, F64, Shielded};
+
+use crate::env::anyfpu_rounding;
+use crate::formats::{Kind, anyfpu_f32, anyfpu_f64, anyfpu_number};
+use crate::handle::{self, Guarded, Recent, allocate, free, inspect};
+use crate::interface::{In, Out};
+use crate::status::{Char, Error, Status, anyfpu_status};
+
+type Vfp = vfp::Vfp<Shielded>;
+type anyfpu_vfp = Guarded<Unit>;
+type Reader<'a> = Option<&'a anyfpu_vfp>;
+type Handle<'a> = handle::Handle<'a, Unit>;
+
+/// Enough for any instruction, and for any reason.
+const TEXT_SIZE: usize = 64;
+
+struct Unit {
+    fpu: Vfp,
+    /// By ARM word.
+    recent: Recent<Result<Instruction, Undefined>>,
+    /// The reason for the latest `ANYFPU_UNDEFINED`.
+    why: Undefined,
+}
+
+impl Unit {
+    fn new(fpu: Vfp) -> Self {
+        Self {
+            recent: Recent::new(|word| fpu.model().decode(word)),
+            fpu,
+            why: Undefined::NotVfp,
+        }
+    }
+
+    #[inline(always)]
+    fn status(&mut self, outcome: Outcome) -> anyfpu_status {
+        anyfpu_status::from(match outcome {
+            Outcome::Done => Status::Ok,
+            Outcome::Trap(_) => Status::Trap,
+            Outcome::Undefined(why) => {
+                self.why = why;
+                Status::Undefined
+            }
+        })
+    }
+}
+
+impl Handle<'_> {
+    #[inline(always)]
+    fn change(self, change: impl FnOnce(&mut Vfp)) -> Result<anyfpu_status, Error> {
+        change(&mut self.unit()?.fpu);
+        Ok(anyfpu_status::OK)
+    }
+}
+
+#[inline(always)]
+fn read<T>(vfp: Reader, query: impl FnOnce(&Vfp) -> T) -> Result<T, Error> {
+    inspect(vfp, |unit| query(&unit.fpu))
+}
+
+#[inline(always)]
+fn register(number: u32) -> Result<u8, Error> {
+    (number < 32)
+        .then_some(number as u8)
+        .ok_or(Error::OutOfRange)
+}
+
+fn system_register(number: u32) -> Result<SystemRegister, Error> {
+    SystemRegister::new(number).ok_or(Error::OutOfRange)
+}
+
+section! {
+    "ARM VFP: state"
+
+    /// A VFP: its registers, the FPSCR and FPEXC.
+    opaque anyfpu_vfp;
+
+    /// The units, by GCC's -mfpu names.
+    enum anyfpu_vfp_model: u32 as Model {
+        VFP_MODEL_VFPV2 = Model::Vfpv2,
+        VFP_MODEL_VFPV3_D16 = Model::Vfpv3D16,
+        VFP_MODEL_VFPV3 = Model::Vfpv3,
+        VFP_MODEL_VFPV4_D16 = Model::Vfpv4D16,
+        VFP_MODEL_VFPV4 = Model::Vfpv4,
+        VFP_MODEL_FPV4_SP_D16 = Model::Fpv4SpD16,
+        VFP_MODEL_FPV5_D16 = Model::Fpv5D16,
+        VFP_MODEL_VFPV3_D16_FP16 = Model::Vfpv3D16Fp16,
+        VFP_MODEL_VFPV3_FP16 = Model::Vfpv3Fp16,
+        VFP_MODEL_FPV5_SP_D16 = Model::Fpv5SpD16,
+        VFP_MODEL_FP_ARMV8 = Model::FpArmv8,
+    }
+
+    /// An FPU as a Linux program finds it: enabled, with all else zero. For the hardware's reset, set
+    /// FPEXC to 0. Null if the model is unknown or memory has run out.
+    fn vfp_new(model: anyfpu_vfp_model) -> *mut anyfpu_vfp {
+        Ok(allocate(Unit::new(Vfp::with_accel(model.get()?, Shielded::fastest()))))
+    }
+
+    /// Frees an FPU. It does nothing for null, or from one of that FPU's callbacks.
+    fn vfp_free(vfp: *mut anyfpu_vfp) -> () {
+        // SAFETY: C passed null or an FPU that it has not freed.
+        unsafe { free(vfp) }
+    }
+
+    /// The model, which a save state can change.
+    fn vfp_get_model(vfp: Reader) -> anyfpu_vfp_model {
+        read(vfp, |fpu| anyfpu_vfp_model::of(fpu.model()))
+    }
+
+    /// S0 to S31 and D0 to D31. S0 is the low half of D0. A register that the unit lacks stays zero.
+    fn vfp_get_single(vfp: Reader, number: u32) -> anyfpu_f32 {
+        let number = register(number)?;
+        read(vfp, |fpu| anyfpu_f32 { bits: fpu.single(number).to_bits() })
+    }
+    fn vfp_get_double(vfp: Reader, number: u32) -> anyfpu_f64 {
+        let number = register(number)?;
+        read(vfp, |fpu| anyfpu_f64 { bits: fpu.double(number).to_bits() })
+    }
+    fn vfp_set_single(vfp: Handle, number: u32, value: anyfpu_f32) -> anyfpu_status {
+        let number = register(number)?;
+        vfp.change(|fpu| fpu.set_single(number, F32::from_bits(value.bits)))
+    }
+    fn vfp_set_double(vfp: Handle, number: u32, value: anyfpu_f64) -> anyfpu_status {
+        let number = register(number)?;
+        vfp.change(|fpu| fpu.set_double(number, F64::from_bits(value.bits)))
+    }
+
+    /// The bits of the FPSCR and FPEXC.
+    const {
+        VFP_FPSCR_INVALID = Exception::Invalid.flag(),
+        VFP_FPSCR_DIVIDE_BY_ZERO = Exception::DivideByZero.flag(),
+        VFP_FPSCR_OVERFLOW = Exception::Overflow.flag(),
+        VFP_FPSCR_UNDERFLOW = Exception::Underflow.flag(),
+        VFP_FPSCR_INEXACT = Exception::Inexact.flag(),
+        VFP_FPSCR_INPUT_DENORMAL = Exception::InputDenormal.flag(),
+        VFP_FPSCR_FLAGS = fpscr::FLAGS,
+        /// VFPv2's trap enables, 8 bits above their flags.
+        VFP_FPSCR_TRAPS = fpscr::TRAPS,
+        /// The length of a short vector, less one, and its stride.
+        VFP_FPSCR_LEN = fpscr::LEN,
+        VFP_FPSCR_STRIDE = fpscr::STRIDE,
+        /// From 0: to nearest, up, down and toward zero.
+        VFP_FPSCR_RMODE = fpscr::RMODE,
+        /// Flush to zero.
+        VFP_FPSCR_FZ = fpscr::FZ,
+        /// Default NaN.
+        VFP_FPSCR_DN = fpscr::DN,
+        /// Alternative half precision.
+        VFP_FPSCR_AHP = fpscr::AHP,
+        /// The latest comparison's flags.
+        VFP_FPSCR_NZCV = fpscr::NZCV,
+        /// Enable.
+        VFP_FPEXC_EN = fpexc::EN,
+    }
+
+    /// The system registers, by their numbers in VMRS. Writes keep only the bits that the unit has,
+    /// and a register that it lacks is zero.
+    const {
+        VFP_FPSID = SystemRegister::Fpsid,
+        VFP_FPSCR = SystemRegister::Fpscr,
+        VFP_MVFR2 = SystemRegister::Mvfr2,
+        VFP_MVFR1 = SystemRegister::Mvfr1,
+        VFP_MVFR0 = SystemRegister::Mvfr0,
+        VFP_FPEXC = SystemRegister::Fpexc,
+        VFP_FPINST = SystemRegister::Fpinst,
+        VFP_FPINST2 = SystemRegister::Fpinst2,
+    }
+    fn vfp_get_system_register(vfp: Reader, number: u32) -> u32 {
+        let register = system_register(number)?;
+        read(vfp, |fpu| fpu.system_register(register))
+    }
+    fn vfp_set_system_register(vfp: Handle, number: u32, value: u32) -> anyfpu_status {
+        let register = system_register(number)?;
+        vfp.change(|fpu| fpu.set_system_register(register, value))
+    }
+    fn vfp_get_fpscr(vfp: Reader) -> u32 { read(vfp, Vfp::fpscr) }
+    fn vfp_set_fpscr(vfp: Handle, fpscr: u32) -> anyfpu_status { vfp.change(|fpu| fpu.set_fpscr(fpscr)) }
+
+    /// The mode that is used while the FPSCR asks for round-to-nearest. No real VFP can change it.
+    fn vfp_redirected_rounding(vfp: Reader) -> anyfpu_rounding {
+        read(vfp, |fpu| anyfpu_rounding::of(fpu.redirected_rounding()))
+    }
+    fn vfp_redirect_rounding(vfp: Handle, rounding: anyfpu_rounding) -> anyfpu_status {
+        let rounding = rounding.get()?;
+        vfp.change(|fpu| fpu.redirect_rounding(rounding))
+    }
+
+    /// Why an instruction is undefined.
+    enum anyfpu_vfp_reason: u32 as Undefined {
+        VFP_NOT_VFP = Undefined::NotVfp,
+        VFP_RESERVED = Undefined::Reserved,
+        VFP_UNPREDICTABLE = Undefined::Unpredictable,
+        VFP_NEON = Undefined::Neon,
+        /// By FPEXC, as after a reset.
+        VFP_DISABLED = Undefined::Disabled,
+        VFP_NEEDS_PRIVILEGE = Undefined::Privileged,
+        VFP_NEEDS_VFPV3 = Undefined::Needs(Feature::Vfpv3),
+        VFP_NEEDS_VFPV4 = Undefined::Needs(Feature::Vfpv4),
+        VFP_NEEDS_FPV5 = Undefined::Needs(Feature::Fpv5),
+        VFP_NEEDS_HALF_PRECISION = Undefined::Needs(Feature::HalfPrecision),
+        VFP_NEEDS_DOUBLE_PRECISION = Undefined::Needs(Feature::DoublePrecision),
+        VFP_NEEDS_D32 = Undefined::Needs(Feature::D32),
+        VFP_NEEDS_SHORT_VECTORS = Undefined::Needs(Feature::ShortVectors),
+        VFP_NEEDS_SYSTEM_REGISTERS = Undefined::Needs(Feature::SystemRegisters),
+    }
+
+    /// The reason for this FPU's latest ANYFPU_UNDEFINED.
+    fn vfp_why_undefined(vfp: Reader) -> anyfpu_vfp_reason {
+        inspect(vfp, |unit| anyfpu_vfp_reason::of(unit.why))
+    }
+
+    /// Writes a reason as the rest of a sentence about the instruction, such as "needs D16-D31", with
+    /// a terminator. This size is always enough, for an instruction too.
+    const { VFP_TEXT_SIZE = TEXT_SIZE, }
+    fn vfp_reason_text(reason: anyfpu_vfp_reason, text: Out<Char>, size: usize) -> anyfpu_status {
+        text.print::<TEXT_SIZE>(size, Some(reason.get()?))?;
+        Ok(anyfpu_status::OK)
+    }
+
+    /// A trapped exception, as its handler needs it. The operands are still in their registers.
+    struct anyfpu_vfp_trap {
+        /// The FPSCR's flag for the most urgent whose trap is enabled. It has not been set.
+        flag: u32,
+        /// How many elements of a short vector were done before this one.
+        element: u32,
+        /// The rounded result, if any, with the exponent of an overflow or underflow wrapped.
+        result: anyfpu_number,
+    }
+
+    /// Gives the latest trap, once. After that, ANYFPU_EMPTY.
+    fn vfp_take_trap(vfp: Handle, trap: Out<anyfpu_vfp_trap>) -> anyfpu_status {
+        let place = trap.place()?;
+        let Some(trap) = vfp.unit()?.fpu.take_trap() else {
+            return Ok(Status::Empty.into());
+        };
+        let kind = match trap.result {
+            None => Kind::None,
+            Some(Value::Single(_)) => Kind::F32,
+            Some(Value::Double(_)) => Kind::F64,
+        };
+        place.set(anyfpu_vfp_trap {
+            flag: trap.exception.flag(),
+            element: trap.element.into(),
+            result: anyfpu_number::new(kind, trap.result.map_or(0, Value::to_bits).into()),
+        });
+        Ok(anyfpu_status::OK)
+    }
+
+    /// A save state has this many bytes, the same on every host. It holds any trap not yet taken.
+    /// Bytes that are refused leave the FPU as it was.
+    const { VFP_SAVE_SIZE = vfp::Vfp::SAVE_LEN, }
+    fn vfp_save(vfp: Reader, buffer: Out<u8>, size: usize) -> anyfpu_status {
+        buffer.fill(size, &read(vfp, Vfp::save)?)?;
+        Ok(anyfpu_status::OK)
+    }
+    fn vfp_restore(vfp: Handle, bytes: In<u8>, size: usize) -> anyfpu_status {
+        // SAFETY: C passed `size` bytes.
+        let bytes = unsafe { bytes.array(size)?.as_ref() };
+        *vfp.unit()? = Unit::new(Vfp::restore_with_accel(bytes, Shielded::fastest())?);
+        Ok(anyfpu_status::OK)
+    }
+}
