@@ -1132,6 +1132,261 @@ anyfpu_status anyfpu_fpa_store_packed(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_w
 anyfpu_status anyfpu_fpa_load_internal(anyfpu_fpa *fpa, uint32_t fd, const uint32_t words[3]);
 anyfpu_status anyfpu_fpa_store_internal(const anyfpu_fpa *fpa, uint32_t fd, uint32_t words[3]);
 
+/* ==== ARM VFP: state ========================================================================== */
+
+/* A VFP: its registers, the FPSCR and FPEXC. */
+typedef struct anyfpu_vfp anyfpu_vfp;
+
+/* The units, by GCC's -mfpu names. */
+typedef uint32_t anyfpu_vfp_model;
+enum {
+    ANYFPU_VFP_MODEL_VFPV2 = 0,
+    ANYFPU_VFP_MODEL_VFPV3_D16 = 1,
+    ANYFPU_VFP_MODEL_VFPV3 = 2,
+    ANYFPU_VFP_MODEL_VFPV4_D16 = 3,
+    ANYFPU_VFP_MODEL_VFPV4 = 4,
+    ANYFPU_VFP_MODEL_FPV4_SP_D16 = 5,
+    ANYFPU_VFP_MODEL_FPV5_D16 = 6,
+    ANYFPU_VFP_MODEL_VFPV3_D16_FP16 = 7,
+    ANYFPU_VFP_MODEL_VFPV3_FP16 = 8,
+    ANYFPU_VFP_MODEL_FPV5_SP_D16 = 9,
+    ANYFPU_VFP_MODEL_FP_ARMV8 = 10,
+};
+
+/* An FPU as a Linux program finds it: enabled, with all else zero. For the hardware's reset, set
+ * FPEXC to 0. Null if the model is unknown or memory has run out. */
+anyfpu_vfp *anyfpu_vfp_new(anyfpu_vfp_model model);
+
+/* Frees an FPU. It does nothing for null, or from one of that FPU's callbacks. */
+void anyfpu_vfp_free(anyfpu_vfp *vfp);
+
+/* The model, which a save state can change. */
+anyfpu_vfp_model anyfpu_vfp_get_model(const anyfpu_vfp *vfp);
+
+/* S0 to S31 and D0 to D31. S0 is the low half of D0. A register that the unit lacks stays zero. */
+anyfpu_f32 anyfpu_vfp_get_single(const anyfpu_vfp *vfp, uint32_t number);
+anyfpu_f64 anyfpu_vfp_get_double(const anyfpu_vfp *vfp, uint32_t number);
+anyfpu_status anyfpu_vfp_set_single(anyfpu_vfp *vfp, uint32_t number, anyfpu_f32 value);
+anyfpu_status anyfpu_vfp_set_double(anyfpu_vfp *vfp, uint32_t number, anyfpu_f64 value);
+
+/* The bits of the FPSCR and FPEXC. */
+#define ANYFPU_VFP_FPSCR_INVALID 0x1u
+#define ANYFPU_VFP_FPSCR_DIVIDE_BY_ZERO 0x2u
+#define ANYFPU_VFP_FPSCR_OVERFLOW 0x4u
+#define ANYFPU_VFP_FPSCR_UNDERFLOW 0x8u
+#define ANYFPU_VFP_FPSCR_INEXACT 0x10u
+#define ANYFPU_VFP_FPSCR_INPUT_DENORMAL 0x80u
+#define ANYFPU_VFP_FPSCR_FLAGS 0x9fu
+#define ANYFPU_VFP_FPSCR_TRAPS 0x9f00u        /* VFPv2's trap enables, 8 bits above their flags. */
+#define ANYFPU_VFP_FPSCR_LEN 0x70000u         /* The length of a short vector, less one, and its stride. */
+#define ANYFPU_VFP_FPSCR_STRIDE 0x300000u
+#define ANYFPU_VFP_FPSCR_RMODE 0xc00000u      /* From 0: to nearest, up, down and toward zero. */
+#define ANYFPU_VFP_FPSCR_FZ 0x1000000u        /* Flush to zero. */
+#define ANYFPU_VFP_FPSCR_DN 0x2000000u        /* Default NaN. */
+#define ANYFPU_VFP_FPSCR_AHP 0x4000000u       /* Alternative half precision. */
+#define ANYFPU_VFP_FPSCR_NZCV 0xf0000000u     /* The latest comparison's flags. */
+#define ANYFPU_VFP_FPEXC_EN 0x40000000u       /* Enable. */
+
+/* The system registers, by their numbers in VMRS. Writes keep only the bits that the unit has,
+ * and a register that it lacks is zero. */
+#define ANYFPU_VFP_FPSID 0x0u
+#define ANYFPU_VFP_FPSCR 0x1u
+#define ANYFPU_VFP_MVFR2 0x5u
+#define ANYFPU_VFP_MVFR1 0x6u
+#define ANYFPU_VFP_MVFR0 0x7u
+#define ANYFPU_VFP_FPEXC 0x8u
+#define ANYFPU_VFP_FPINST 0x9u
+#define ANYFPU_VFP_FPINST2 0xau
+uint32_t anyfpu_vfp_get_system_register(const anyfpu_vfp *vfp, uint32_t number);
+anyfpu_status anyfpu_vfp_set_system_register(anyfpu_vfp *vfp, uint32_t number, uint32_t value);
+uint32_t anyfpu_vfp_get_fpscr(const anyfpu_vfp *vfp);
+anyfpu_status anyfpu_vfp_set_fpscr(anyfpu_vfp *vfp, uint32_t fpscr);
+
+/* The mode that is used while the FPSCR asks for round-to-nearest. No real VFP can change it. */
+anyfpu_rounding anyfpu_vfp_redirected_rounding(const anyfpu_vfp *vfp);
+anyfpu_status anyfpu_vfp_redirect_rounding(anyfpu_vfp *vfp, anyfpu_rounding rounding);
+
+/* Why an instruction is undefined. */
+typedef uint32_t anyfpu_vfp_reason;
+enum {
+    ANYFPU_VFP_NOT_VFP = 0,
+    ANYFPU_VFP_RESERVED = 1,
+    ANYFPU_VFP_UNPREDICTABLE = 2,
+    ANYFPU_VFP_NEON = 3,
+    ANYFPU_VFP_DISABLED = 4,                /* By FPEXC, as after a reset. */
+    ANYFPU_VFP_NEEDS_PRIVILEGE = 5,
+    ANYFPU_VFP_NEEDS_VFPV3 = 6,
+    ANYFPU_VFP_NEEDS_VFPV4 = 7,
+    ANYFPU_VFP_NEEDS_FPV5 = 8,
+    ANYFPU_VFP_NEEDS_HALF_PRECISION = 9,
+    ANYFPU_VFP_NEEDS_DOUBLE_PRECISION = 10,
+    ANYFPU_VFP_NEEDS_D32 = 11,
+    ANYFPU_VFP_NEEDS_SHORT_VECTORS = 12,
+    ANYFPU_VFP_NEEDS_SYSTEM_REGISTERS = 13,
+};
+
+/* The reason for this FPU's latest ANYFPU_UNDEFINED. */
+anyfpu_vfp_reason anyfpu_vfp_why_undefined(const anyfpu_vfp *vfp);
+
+/* Writes a reason as the rest of a sentence about the instruction, such as "needs D16-D31", with
+ * a terminator. This size is always enough, for an instruction too. */
+#define ANYFPU_VFP_TEXT_SIZE 64
+anyfpu_status anyfpu_vfp_reason_text(anyfpu_vfp_reason reason, char *text, size_t size);
+
+/* A trapped exception, as its handler needs it. The operands are still in their registers. */
+typedef struct anyfpu_vfp_trap {
+    uint32_t flag;        /* The FPSCR's flag for the most urgent whose trap is enabled. It has not been set. */
+    uint32_t element;     /* How many elements of a short vector were done before this one. */
+    anyfpu_number result; /* The rounded result, if any, with the exponent of an overflow or underflow wrapped. */
+} anyfpu_vfp_trap;
+
+/* Gives the latest trap, once. After that, ANYFPU_EMPTY. */
+anyfpu_status anyfpu_vfp_take_trap(anyfpu_vfp *vfp, anyfpu_vfp_trap *trap);
+
+/* A save state has this many bytes, the same on every host. It holds any trap not yet taken.
+ * Bytes that are refused leave the FPU as it was. */
+#define ANYFPU_VFP_SAVE_SIZE 296
+anyfpu_status anyfpu_vfp_save(const anyfpu_vfp *vfp, uint8_t *buffer, size_t size);
+anyfpu_status anyfpu_vfp_restore(anyfpu_vfp *vfp, const uint8_t *bytes, size_t size);
+
+/* ==== ARM VFP: instruction words ============================================================== */
+
+/* N, Z, C and V in bits 31 to 28. The other bits are ignored. */
+typedef uint32_t (*anyfpu_arm_get_flags)(void *context);
+
+/* The ARM around the FPU. The callbacks have the rules of the FPA's. An address that is not a
+ * multiple of four is theirs to refuse. */
+typedef struct anyfpu_vfp_host {
+    void *context;                          /* Passed to each callback. */
+    anyfpu_arm_get_register get_register;   /* R15 is the instruction's address plus 8, or in Thumb state plus 4. */
+    anyfpu_arm_set_register set_register;   /* R0 to R14. */
+    anyfpu_arm_get_flags get_flags;
+    anyfpu_arm_set_flags set_flags;
+    anyfpu_arm_read_word read_word;
+    anyfpu_arm_write_word write_word;
+    anyfpu_arm_is_privileged is_privileged; /* For the system registers. Null means never. */
+    uint32_t big_endian;                    /* Not zero if a double lies in memory with its high word first. */
+} anyfpu_vfp_host;
+
+/* The word that the functions below take for a 32-bit Thumb instruction, whose first halfword is
+ * the top of `halfwords`. If it is not a coprocessor's or NEON's, 0, which they find undefined. */
+uint32_t anyfpu_vfp_from_thumb(uint32_t halfwords);
+
+/* Runs an instruction whose condition has passed. It gives OK, UNDEFINED, TRAP or FAULT. A fault
+ * leaves the FPU and the ARM's registers unchanged, so the instruction can be run again;
+ * earlier words of a store may have been written. */
+anyfpu_status anyfpu_vfp_execute(anyfpu_vfp *vfp, uint32_t word, const anyfpu_vfp_host *host);
+
+/* Finishes an instruction that trapped at this `element`, as if no trap were enabled: it writes
+ * the default results and sets the flags. Linux does this before it sends SIGFPE. */
+anyfpu_status anyfpu_vfp_complete(anyfpu_vfp *vfp, uint32_t word, uint32_t element);
+
+/* Writes any unit's instruction as GNU objdump prints it, with a terminator; or gives
+ * ANYFPU_UNDEFINED and an empty text. */
+anyfpu_status anyfpu_vfp_disassemble(uint32_t word, char *text, size_t size);
+
+/* ==== ARM VFP: one call for each operation ==================================================== */
+
+/* These are for hosts that decode for themselves, and move data with the functions for registers.
+ * Each does all that the instruction would: it tests FPEXC and the unit's features, and repeats
+ * over a short vector. `d`, `n` and `m` are registers, 0 to 31. An operation of the wrong kind
+ * for its function is ANYFPU_UNDEFINED. */
+typedef uint32_t anyfpu_vfp_op;
+enum {
+    ANYFPU_VFP_VADD = 14,
+    ANYFPU_VFP_VSUB = 15,
+    ANYFPU_VFP_VMUL = 16,
+    ANYFPU_VFP_VNMUL = 17,
+    ANYFPU_VFP_VDIV = 18,
+    ANYFPU_VFP_VMLA = 19,
+    ANYFPU_VFP_VMLS = 20,
+    ANYFPU_VFP_VNMLA = 21,
+    ANYFPU_VFP_VNMLS = 22,
+    ANYFPU_VFP_VFMA = 23,
+    ANYFPU_VFP_VFMS = 24,
+    ANYFPU_VFP_VFNMA = 25,
+    ANYFPU_VFP_VFNMS = 26,
+    ANYFPU_VFP_VMAXNM = 27,
+    ANYFPU_VFP_VMINNM = 28,
+    ANYFPU_VFP_VSELEQ = 29,
+    ANYFPU_VFP_VSELVS = 30,
+    ANYFPU_VFP_VSELGE = 31,
+    ANYFPU_VFP_VSELGT = 32,
+    ANYFPU_VFP_VMOV_IMMEDIATE = 33,
+    ANYFPU_VFP_VMOV = 34,
+    ANYFPU_VFP_VABS = 35,
+    ANYFPU_VFP_VNEG = 36,
+    ANYFPU_VFP_VSQRT = 37,
+    ANYFPU_VFP_VRINTR = 38,
+    ANYFPU_VFP_VRINTX = 39,
+    ANYFPU_VFP_VRINTZ = 40,
+    ANYFPU_VFP_VRINTA = 41,
+    ANYFPU_VFP_VRINTN = 42,
+    ANYFPU_VFP_VRINTP = 43,
+    ANYFPU_VFP_VRINTM = 44,
+    ANYFPU_VFP_VCMP = 45,
+    ANYFPU_VFP_VCMPE = 46,
+    ANYFPU_VFP_VCMP_ZERO = 47,
+    ANYFPU_VFP_VCMPE_ZERO = 48,
+    ANYFPU_VFP_VCVT = 49,
+    ANYFPU_VFP_VCVT_FROM_S32 = 50,
+    ANYFPU_VFP_VCVT_FROM_U32 = 51,
+    ANYFPU_VFP_VCVT_TO_S32 = 52,
+    ANYFPU_VFP_VCVT_TO_U32 = 53,
+    ANYFPU_VFP_VCVTR_TO_S32 = 54,
+    ANYFPU_VFP_VCVTR_TO_U32 = 55,
+    ANYFPU_VFP_VCVTA_TO_S32 = 56,
+    ANYFPU_VFP_VCVTA_TO_U32 = 57,
+    ANYFPU_VFP_VCVTN_TO_S32 = 58,
+    ANYFPU_VFP_VCVTN_TO_U32 = 59,
+    ANYFPU_VFP_VCVTP_TO_S32 = 60,
+    ANYFPU_VFP_VCVTP_TO_U32 = 61,
+    ANYFPU_VFP_VCVTM_TO_S32 = 62,
+    ANYFPU_VFP_VCVTM_TO_U32 = 63,
+    ANYFPU_VFP_VCVTB_FROM_HALF = 64,
+    ANYFPU_VFP_VCVTT_FROM_HALF = 65,
+    ANYFPU_VFP_VCVTB_TO_HALF = 66,
+    ANYFPU_VFP_VCVTT_TO_HALF = 67,
+    ANYFPU_VFP_VCVT_FROM_FIXED_S16 = 68,
+    ANYFPU_VFP_VCVT_FROM_FIXED_U16 = 69,
+    ANYFPU_VFP_VCVT_FROM_FIXED_S32 = 70,
+    ANYFPU_VFP_VCVT_FROM_FIXED_U32 = 71,
+    ANYFPU_VFP_VCVT_TO_FIXED_S16 = 72,
+    ANYFPU_VFP_VCVT_TO_FIXED_U16 = 73,
+    ANYFPU_VFP_VCVT_TO_FIXED_S32 = 74,
+    ANYFPU_VFP_VCVT_TO_FIXED_U32 = 75,
+};
+
+/* The instruction's precision: for ANYFPU_VFP_VCVT, that of `m`. An integer or a half is in a single. */
+typedef uint32_t anyfpu_vfp_precision;
+enum {
+    ANYFPU_VFP_SINGLE = 0,
+    ANYFPU_VFP_DOUBLE = 1,
+};
+
+/* VADD to VMINNM: d = n op m, where a multiply-add also reads d */
+anyfpu_status anyfpu_vfp_dyadic(anyfpu_vfp *vfp, anyfpu_vfp_op op, anyfpu_vfp_precision precision, uint32_t d,
+    uint32_t n, uint32_t m);
+
+/* VSEL, given the ARM's flags in bits 31 to 28 */
+anyfpu_status anyfpu_vfp_select(anyfpu_vfp *vfp, anyfpu_vfp_op op, anyfpu_vfp_precision precision, uint32_t d,
+    uint32_t n, uint32_t m, uint32_t nzcv);
+
+/* VMOV to VRINTM, and every VCVT but the fixed-point ones: d = op m */
+anyfpu_status anyfpu_vfp_monadic(anyfpu_vfp *vfp, anyfpu_vfp_op op, anyfpu_vfp_precision precision, uint32_t d,
+    uint32_t m);
+
+/* VCMP and VCMPE, of d with m or with zero. The answer is in the FPSCR. */
+anyfpu_status anyfpu_vfp_compare(anyfpu_vfp *vfp, anyfpu_vfp_op op, anyfpu_vfp_precision precision, uint32_t d,
+    uint32_t m);
+
+/* Converts d in place, to or from fixed point: 0 to 16 fraction bits of 16, or 1 to 32 of 32. */
+anyfpu_status anyfpu_vfp_fixed(anyfpu_vfp *vfp, anyfpu_vfp_op op, anyfpu_vfp_precision precision, uint32_t d,
+    uint8_t fraction_bits);
+
+/* ANYFPU_VFP_VMOV_IMMEDIATE, of the constant with this code */
+anyfpu_status anyfpu_vfp_constant(anyfpu_vfp *vfp, anyfpu_vfp_precision precision, uint32_t d, uint8_t code);
+
 #ifdef __cplusplus
 }
 #endif

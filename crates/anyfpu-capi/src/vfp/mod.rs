@@ -4,8 +4,7 @@ pub mod execute;
 pub mod operations;
 
 use anyfpu_arm::vfp::{
-    self, Exception, Feature, Instruction, Model, Outcome, SystemRegister, Undefined, Value, fpexc,
-    fpscr,
+    self, Feature, Instruction, Model, Outcome, SystemRegister, Undefined, Value,
 };
 use anyfpu_core::{F32, F64, Shielded};
 
@@ -135,30 +134,30 @@ section! {
 
     /// The bits of the FPSCR and FPEXC.
     const {
-        VFP_FPSCR_INVALID = Exception::Invalid.flag(),
-        VFP_FPSCR_DIVIDE_BY_ZERO = Exception::DivideByZero.flag(),
-        VFP_FPSCR_OVERFLOW = Exception::Overflow.flag(),
-        VFP_FPSCR_UNDERFLOW = Exception::Underflow.flag(),
-        VFP_FPSCR_INEXACT = Exception::Inexact.flag(),
-        VFP_FPSCR_INPUT_DENORMAL = Exception::InputDenormal.flag(),
-        VFP_FPSCR_FLAGS = fpscr::FLAGS,
+        VFP_FPSCR_INVALID = vfp::Exception::Invalid.flag(),
+        VFP_FPSCR_DIVIDE_BY_ZERO = vfp::Exception::DivideByZero.flag(),
+        VFP_FPSCR_OVERFLOW = vfp::Exception::Overflow.flag(),
+        VFP_FPSCR_UNDERFLOW = vfp::Exception::Underflow.flag(),
+        VFP_FPSCR_INEXACT = vfp::Exception::Inexact.flag(),
+        VFP_FPSCR_INPUT_DENORMAL = vfp::Exception::InputDenormal.flag(),
+        VFP_FPSCR_FLAGS = vfp::fpscr::FLAGS,
         /// VFPv2's trap enables, 8 bits above their flags.
-        VFP_FPSCR_TRAPS = fpscr::TRAPS,
+        VFP_FPSCR_TRAPS = vfp::fpscr::TRAPS,
         /// The length of a short vector, less one, and its stride.
-        VFP_FPSCR_LEN = fpscr::LEN,
-        VFP_FPSCR_STRIDE = fpscr::STRIDE,
+        VFP_FPSCR_LEN = vfp::fpscr::LEN,
+        VFP_FPSCR_STRIDE = vfp::fpscr::STRIDE,
         /// From 0: to nearest, up, down and toward zero.
-        VFP_FPSCR_RMODE = fpscr::RMODE,
+        VFP_FPSCR_RMODE = vfp::fpscr::RMODE,
         /// Flush to zero.
-        VFP_FPSCR_FZ = fpscr::FZ,
+        VFP_FPSCR_FZ = vfp::fpscr::FZ,
         /// Default NaN.
-        VFP_FPSCR_DN = fpscr::DN,
+        VFP_FPSCR_DN = vfp::fpscr::DN,
         /// Alternative half precision.
-        VFP_FPSCR_AHP = fpscr::AHP,
+        VFP_FPSCR_AHP = vfp::fpscr::AHP,
         /// The latest comparison's flags.
-        VFP_FPSCR_NZCV = fpscr::NZCV,
+        VFP_FPSCR_NZCV = vfp::fpscr::NZCV,
         /// Enable.
-        VFP_FPEXC_EN = fpexc::EN,
+        VFP_FPEXC_EN = vfp::fpexc::EN,
     }
 
     /// The system registers, by their numbers in VMRS. Writes keep only the bits that the unit has,

@@ -22,6 +22,7 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     };
     sh.change_dir(workspace::scratch(sh, "vfp-binutils")?);
     let mut rng = Rng::new(0x7f92);
+    let mut results = Vec::new();
     for set in [Set::Arm, Set::Thumb] {
         println!("{set:?}:");
         let mut sample = |count| -> Vec<_> {
@@ -30,12 +31,15 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
                 .collect()
         };
         let (many, few) = (sample(per_operation), sample(per_operation / 20));
-        check_disassembly(sh, set, &many)?;
-        check_assembly(sh, set, &many)?;
-        check_units(sh, set, &few)?;
-        check_undefined(sh, set, &mut rng, 100 * per_operation)?;
+        results.extend([
+            check_disassembly(sh, set, &many),
+            check_assembly(sh, set, &many),
+            check_units(sh, set, &few),
+            check_undefined(sh, set, &mut rng, 100 * per_operation),
+        ]);
     }
-    Ok(())
+    for r in &results { if let Err(e) = r { eprintln!("{:.900}", format!("{e:#}")); } }
+    results.into_iter().collect()
 }
 
 fn disassemble(sh: &Shell, set: Set, words: impl Iterator<Item = u32>) -> Result<Vec<String>> {
@@ -109,10 +113,12 @@ fn assembles(set: Set, instruction: Instruction) -> bool {
 /// `as -mfpu=NAME` must refuse just the instructions that our unit of that name lacks.
 fn check_units(sh: &Shell, set: Set, instructions: &[(u32, Instruction)]) -> Result<()> {
     let mut instructions = instructions.to_vec();
-    // The assembler does not hold these to the unit's registers.
+    // The assembler lets any unit have halves, and name any register in these shapes.
     let unchecked = [Shape::System, Shape::CoreLane, Shape::CorePair];
-    instructions
-        .retain(|&(_, each)| assembles(set, each) && !unchecked.contains(&each.op().shape()));
+    instructions.retain(|&(_, each)| {
+        let encoding = each.op().encoding();
+        assembles(set, each) && !unchecked.contains(&encoding.shape) && !encoding.types.contains("f16")
+    });
     let mut mismatches = Mismatches::default();
     for model in Model::ALL {
         let errors = assembler(sh, set, model, &instructions)?
@@ -157,6 +163,7 @@ fn check_undefined(sh: &Shell, set: Set, rng: &mut Rng, count: usize) -> Result<
             Err(Undefined::Neon) => name.is_none() || name == neon_name,
             Err(_) => name.is_none(),
         };
+        if !agrees { eprintln!("DBG {set:?} {word:08x} {ours:?} {neon_name:?} {text}"); }
         mismatches.check(agrees, || {
             format!("{word:08x}: ours {ours:?} {neon_name:?}, objdump `{text}`")
         });

@@ -86,9 +86,7 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
                     )
                 });
             }
-            mismatches.check(memory == batch.arm.memory, || {
-                format!("{model}: memory differs")
-            });
+            ensure!(memory == batch.arm.memory, "{model}: the stores differ");
         }
     }
     mismatches.finish("instructions leave every register and the FPSCR as QEMU does")
