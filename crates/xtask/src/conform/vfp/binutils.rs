@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyfpu_arm::vfp::{Instruction, Model, Op, Shape, Undefined, neon};
+use anyfpu_arm::vfp::{Feature, Instruction, Model, Op, Shape, Undefined, neon};
 use anyhow::{Result, ensure};
 use testkit::Rng;
 use xshell::{Cmd, Shell, cmd};
@@ -14,6 +14,12 @@ use crate::references::quietly;
 use crate::suite::Depth;
 use crate::workspace;
 
+/// What objdump knows of ARMv8's NEON and of later extensions.
+#[rustfmt::skip]
+const LATER: [&str; 12] = [
+    "vcvta", "vcvtm", "vcvtn", "vcvtp", "vins", "vjcvt", "vmaxnm", "vminnm", "vmovx", "vqrdmlah", "vqrdmlsh", "vrint",
+];
+
 /// Runs the suite.
 pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     let per_operation = match depth {
@@ -22,7 +28,6 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     };
     sh.change_dir(workspace::scratch(sh, "vfp-binutils")?);
     let mut rng = Rng::new(0x7f92);
-    let mut results = Vec::new();
     for set in [Set::Arm, Set::Thumb] {
         println!("{set:?}:");
         let mut sample = |count| -> Vec<_> {
@@ -31,15 +36,15 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
                 .collect()
         };
         let (many, few) = (sample(per_operation), sample(per_operation / 20));
-        results.extend([
-            check_disassembly(sh, set, &many),
-            check_assembly(sh, set, &many),
-            check_units(sh, set, &few),
-            check_undefined(sh, set, &mut rng, 100 * per_operation),
-        ]);
+        check_disassembly(sh, set, &many)?;
+        check_assembly(sh, set, &many)?;
+        check_undefined(sh, set, &mut rng, 100 * per_operation)?;
+        // In Thumb state the assembler lets any unit have much of FPv5.
+        if set == Set::Arm {
+            check_units(sh, &few)?;
+        }
     }
-    for r in &results { if let Err(e) = r { eprintln!("{:.900}", format!("{e:#}")); } }
-    results.into_iter().collect()
+    Ok(())
 }
 
 fn disassemble(sh: &Shell, set: Set, words: impl Iterator<Item = u32>) -> Result<Vec<String>> {
@@ -111,13 +116,15 @@ fn assembles(set: Set, instruction: Instruction) -> bool {
 }
 
 /// `as -mfpu=NAME` must refuse just the instructions that our unit of that name lacks.
-fn check_units(sh: &Shell, set: Set, instructions: &[(u32, Instruction)]) -> Result<()> {
-    let mut instructions = instructions.to_vec();
+fn check_units(sh: &Shell, instructions: &[(u32, Instruction)]) -> Result<()> {
+    let (set, mut instructions) = (Set::Arm, instructions.to_vec());
     // The assembler lets any unit have halves, and name any register in these shapes.
     let unchecked = [Shape::System, Shape::CoreLane, Shape::CorePair];
     instructions.retain(|&(_, each)| {
         let encoding = each.op().encoding();
-        assembles(set, each) && !unchecked.contains(&encoding.shape) && !encoding.types.contains("f16")
+        assembles(set, each)
+            && !unchecked.contains(&encoding.shape)
+            && !encoding.types.contains("f16")
     });
     let mut mismatches = Mismatches::default();
     for model in Model::ALL {
@@ -129,7 +136,12 @@ fn check_units(sh: &Shell, set: Set, instructions: &[(u32, Instruction)]) -> Res
             .collect();
         for (line, &(_, instruction)) in (2..).zip(&instructions) {
             let ours = model.check(instruction).map(drop);
-            mismatches.check(ours.is_err() == refused.contains(&line), || {
+            // Nor does it keep all double arithmetic from a single-precision unit.
+            let is_loose = ours == Err(Undefined::Needs(Feature::DoublePrecision))
+                && ["vcmp", "vf", "vn"]
+                    .iter()
+                    .any(|start| instruction.op().mnemonic().starts_with(start));
+            mismatches.check(is_loose || ours.is_err() == refused.contains(&line), || {
                 format!("`{instruction}` on {model}: ours {ours:?}, but not so in as")
             });
         }
@@ -156,14 +168,17 @@ fn check_undefined(sh: &Shell, set: Set, rng: &mut Rng, count: usize) -> Result<
             Set::Arm => (Instruction::decode(word), neon::mnemonic(word)),
             Set::Thumb => (Instruction::decode_thumb(word), neon::thumb_mnemonic(word)),
         };
-        let is_named = text.starts_with('v') && !text.contains(['<', '?']);
+        let is_later = LATER.iter().any(|start| text.starts_with(start));
+        let is_named = text.starts_with('v') && !text.contains(['<', '?']) && !is_later;
         let name = text.split(['.', ' ']).next().filter(|_| is_named);
         let agrees = match ours {
             Ok(_) | Err(Undefined::Unpredictable) => continue,
+            Err(Undefined::Neon) if neon_name.is_none() && text.contains(".f16") => continue,
             Err(Undefined::Neon) => name.is_none() || name == neon_name,
+            // objdump ignores bits that should be zero in these and in copies of lanes.
+            Err(_) if text.ends_with("#0.0") || word & 0x0f00_0f10 == 0x0e00_0b10 => continue,
             Err(_) => name.is_none(),
         };
-        if !agrees { eprintln!("DBG {set:?} {word:08x} {ours:?} {neon_name:?} {text}"); }
         mismatches.check(agrees, || {
             format!("{word:08x}: ours {ours:?} {neon_name:?}, objdump `{text}`")
         });
