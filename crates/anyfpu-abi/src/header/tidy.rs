@@ -1,0 +1,342 @@
+//! Cuts preprocessed C down to the declarations, in the forms that the parser knows.
+//!
+//! Function bodies, initialisers and assertions go, as do attributes that move nothing. Directives
+//! become tables. The attributes of a structure all move behind its closing brace.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::Error;
+
+/// The pragma by which the preprocessor says that its enumerations are short.
+pub const SHORT_ENUMS: &str = "anyfpu_short_enums";
+
+/// The types that compilers have built in. `resolve` gives them their meaning.
+const BUILT_IN: &str = "typedef int __fp16, __bf16, __int128, __int128_t, __uint128_t, __float128, extended, comp;\n";
+
+const KEPT_ATTRIBUTES: [&str; 10] = [
+    "aligned", "packed", "mode", "vector_size", "neon_vector_type", "ext_vector_type", "pcs",
+    "transparent_union", "pascal", "ms_struct",
+];
+
+const MAX_NESTING: usize = 64;
+/// The most tokens between two commas or semicolons. It bounds the depth of an expression.
+const MAX_RUN: usize = 4096;
+
+/// Declarations, and where they came from.
+#[derive(Debug, Default)]
+pub struct Tidied {
+    pub text: String,
+    pub short_enums: bool,
+    files: Vec<File>,
+    /// Where each line starts in `text`, and its origin.
+    lines: Vec<(usize, Origin)>,
+    /// Where each declaration at file scope ends in `text`.
+    ends: Vec<usize>,
+}
+
+#[derive(Debug)]
+struct File {
+    name: String,
+    is_system: bool,
+    is_own: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Origin {
+    file: usize,
+    line: usize,
+    /// The limit that `#pragma pack` has set.
+    pack: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Token<'a> {
+    text: &'a str,
+    origin: Origin,
+}
+
+impl Tidied {
+    pub fn new(preprocessed: &str) -> Result<Self, Error> {
+        let mut this = Self { text: BUILT_IN.into(), ..Self::default() };
+        this.files.push(File { name: "declarations".into(), is_system: false, is_own: true });
+        this.ends.push(this.text.len());
+        let tokens = this.tokens(preprocessed);
+        let mut rest = &tokens[..];
+        while !rest.is_empty() {
+            let declaration = this.next_declaration(&mut rest)?;
+            let words = Vec::from_iter(declaration.iter().map(|token| token.text));
+            match words[..] {
+                [] | ["_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__", ..] => {}
+                // glibc defines these keywords for compilers that lack them.
+                ["typedef", .., name] if name.starts_with("_Float") => {}
+                _ => this.write(&declaration),
+            }
+        }
+        Ok(this)
+    }
+
+    fn tokens<'a>(&mut self, preprocessed: &'a str) -> Vec<Token<'a>> {
+        let (mut tokens, mut origin, mut packs) = (Vec::new(), Origin::default(), Vec::new());
+        let mut numbers = std::collections::HashMap::new();
+        for line in preprocessed.lines() {
+            origin.line = origin.line.saturating_add(1);
+            let words = Vec::from_iter(split(line));
+            match words[..] {
+                ["#", "pragma", SHORT_ENUMS] => self.short_enums = true,
+                ["#", "pragma", "pack", "(", ref arguments @ .., ")"] => {
+                    if arguments.first() == Some(&"push") {
+                        packs.push(origin.pack);
+                    }
+                    let limit = arguments.last().and_then(|word| word.parse::<u8>().ok());
+                    origin.pack = match (arguments.first(), limit) {
+                        (Some(&"pop"), _) => packs.pop().flatten(),
+                        (Some(&"push"), None) => origin.pack,
+                        _ => limit.filter(|limit| limit.is_power_of_two()).map(u64::from),
+                    };
+                }
+                ["#", number, name, ref flags @ ..] if let Ok(number) = number.parse::<usize>() => {
+                    origin.line = number.saturating_sub(1);
+                    // GCC also marks the expansion of a system macro, but names the file first.
+                    origin.file = *numbers.entry(name).or_insert_with(|| {
+                        let is_system = flags.contains(&"3");
+                        let name = name.trim_matches('"').into();
+                        self.files.push(File { name, is_system, is_own: !is_system });
+                        self.files.len() - 1
+                    });
+                }
+                ["#", ..] => {}
+                _ => tokens.extend(words.iter().map(|text| Token { text, origin })),
+            }
+        }
+        tokens
+    }
+
+    /// Takes one declaration from the front of `rest`, and drops its semicolon.
+    fn next_declaration<'a>(&self, rest: &mut &[Token<'a>]) -> Result<Vec<Token<'a>>, Error> {
+        let mut kept: Vec<Token> = Vec::new();
+        // The attributes that wait for each open bracket to close, and for the next to open.
+        let (mut open, mut waiting) = (Vec::<Vec<Token>>::new(), Vec::new());
+        let mut run = 0;
+        while let Some(&token) = rest.split_off_first() {
+            let previous = kept.last().map_or("", |token| token.text);
+            let next = rest.first().map_or("", |token| token.text);
+            let made = |text| Token { text, ..token };
+            run += 1;
+            if run > MAX_RUN || open.len() > MAX_NESTING {
+                return Err(self.error(token.origin, "this declaration is too long or nests too deeply"));
+            }
+            match token.text {
+                "__attribute__" | "__attribute" | "_Alignas" if next == "(" => {
+                    let group = take_group(rest);
+                    let list = match token.text {
+                        // `sizeof` takes both a type and an expression.
+                        "_Alignas" => [&["alignas", "(", "sizeof"].map(made), group, &[made(")")]].concat(),
+                        _ => kept_attributes(group),
+                    };
+                    if !is_shallow(&list) {
+                        return Err(self.error(token.origin, "this attribute is too long or nests too deeply"));
+                    }
+                    let follows_keyword = matches!(previous, "struct" | "union" | "enum");
+                    if !list.is_empty() {
+                        let whole = [&["__attribute__", "(", "("].map(made), &list[..], &[made(")"); 2]];
+                        if follows_keyword { &mut waiting } else { &mut kept }.extend(whole.concat());
+                    }
+                }
+                "[" if next == "[" => {
+                    let group = take_group(rest);
+                    if group.iter().any(|token| KEPT_ATTRIBUTES.contains(&token.text.trim_matches('_'))) {
+                        return Err(self.error(token.origin, "write this attribute as __attribute__((...))"));
+                    }
+                    rest.split_off_first();
+                }
+                "__extension__" => {}
+                "extern" if next.starts_with('"') => {
+                    return Err(self.error(token.origin, "this is C++; guard it with #ifdef __cplusplus"));
+                }
+                ";" if open.is_empty() => break,
+                "=" if open.is_empty() => {
+                    while rest.first().is_some_and(|token| !matches!(token.text, "," | ";")) {
+                        take_group(rest);
+                    }
+                }
+                "{" if open.is_empty() && previous == ")" => {
+                    while rest.first().is_some_and(|token| token.text != "}") {
+                        take_group(rest);
+                    }
+                    rest.split_off_first();
+                    break;
+                }
+                "(" | "[" | "{" => {
+                    let attributes = std::mem::take(&mut waiting);
+                    open.push(if token.text == "{" { attributes } else { Vec::new() });
+                    kept.push(token);
+                }
+                ")" | "]" | "}" => {
+                    kept.push(token);
+                    kept.extend(open.pop().unwrap_or_default());
+                }
+                text => {
+                    if matches!(text, "," | ";") {
+                        run = 0;
+                        waiting.clear();
+                    }
+                    kept.push(token);
+                }
+            }
+        }
+        Ok(kept)
+    }
+
+    fn write(&mut self, declaration: &[Token]) {
+        for token in declaration {
+            if self.lines.last().is_none_or(|last| last.1 != token.origin) {
+                self.lines.push((self.text.len(), token.origin));
+            }
+            self.text.extend([token.text, " "]);
+        }
+        self.text.push_str(";\n");
+        self.ends.push(self.text.len());
+    }
+
+    fn origin(&self, offset: usize) -> Option<Origin> {
+        let after = self.lines.partition_point(|line| line.0 <= offset);
+        Some(self.lines[after.checked_sub(1)?].1)
+    }
+
+    /// Whether the text at `offset` is in a header that was asked for.
+    pub fn is_own(&self, offset: usize) -> bool {
+        self.origin(offset).is_some_and(|origin| self.files[origin.file].is_own)
+    }
+
+    /// The limit of `#pragma pack` at `offset`.
+    pub fn pack(&self, offset: usize) -> Option<u64> {
+        self.origin(offset)?.pack
+    }
+
+    /// A system header declares most things in those that it includes. So if one was asked for, by
+    /// name or as one of `files`, all count as asked for.
+    pub fn claim_system_headers(&mut self, files: &[PathBuf], by_name: bool) {
+        let folder = |file: &Path| Some(fs::canonicalize(file).ok()?.parent()?.to_owned());
+        let asked = Vec::from_iter(files.iter().filter_map(|file| folder(file)));
+        let is_beside = |file: &File| file.is_system && folder(file.name.as_ref()).is_some_and(|it| asked.contains(&it));
+        if by_name || self.files.iter().any(is_beside) {
+            self.files.iter_mut().for_each(|file| file.is_own = true);
+        }
+    }
+
+    fn declaration_at(&self, offset: usize) -> Range<usize> {
+        let index = self.ends.partition_point(|&end| end <= offset).min(self.ends.len() - 1);
+        self.ends[index.saturating_sub(1)]..self.ends[index]
+    }
+
+    /// Blanks the declaration at `offset`, if it is the system's.
+    pub fn drop_system_declaration(&mut self, offset: usize) -> bool {
+        let is_system = self.origin(offset).is_some_and(|origin| self.files[origin.file].is_system);
+        if is_system {
+            let range = self.declaration_at(offset);
+            self.text.replace_range(range.clone(), &" ".repeat(range.len()));
+        }
+        is_system
+    }
+
+    pub fn syntax_error(&self, offset: usize) -> Error {
+        const SHOWN: usize = 6;
+        let range = self.declaration_at(offset);
+        let words = |range: Range<usize>| Vec::from_iter(self.text.get(range).unwrap_or_default().split_whitespace());
+        let (before, after) = (words(range.start..offset), words(offset..range.end));
+        let near = [&before[before.len().saturating_sub(SHOWN)..], &after[..after.len().min(SHOWN)]];
+        let cause = format!(
+            "cannot parse `{}` at `{}`; is a type not declared, or a macro not defined?",
+            near.concat().join(" "),
+            after.first().unwrap_or(&";")
+        );
+        self.error(self.origin(offset).unwrap_or_default(), &cause)
+    }
+
+    fn error(&self, origin: Origin, cause: &str) -> Error {
+        Error(format!("{}:{}: {cause}", self.files[origin.file].name, origin.line))
+    }
+}
+
+/// The tokens of a line.
+fn split(mut line: &str) -> impl Iterator<Item = &str> {
+    const PAIRS: [&str; 9] = ["<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->"];
+    let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '.');
+    std::iter::from_fn(move || {
+        line = line.trim_start();
+        let first = line.chars().next()?;
+        let prefix = line.len() - line.trim_start_matches(['L', 'u', 'U', '8']).len();
+        let mut last = ' ';
+        let end = match line[prefix..].chars().next() {
+            Some(quote @ ('"' | '\'')) => {
+                let mut is_escaped = false;
+                let closes = |c| {
+                    let closes = c == quote && !is_escaped;
+                    is_escaped = c == '\\' && !is_escaped;
+                    closes
+                };
+                line[prefix + 1..].find(closes).map(|at| prefix + at + 2)
+            }
+            _ if is_word(first) => line.find(|c| {
+                let is_sign = first.is_ascii_digit() && "eEpP".contains(last) && matches!(c, '+' | '-');
+                last = c;
+                !is_word(c) && !is_sign
+            }),
+            _ if PAIRS.iter().any(|pair| line.starts_with(pair)) => Some(2),
+            _ => Some(first.len_utf8()),
+        };
+        let token;
+        (token, line) = line.split_at(end.unwrap_or(line.len()));
+        Some(token)
+    })
+}
+
+fn depth_change(token: &Token) -> isize {
+    match token.text {
+        "(" | "[" | "{" => 1,
+        ")" | "]" | "}" => -1,
+        _ => 0,
+    }
+}
+
+/// Takes one token from the front of `rest`; if it is an opening bracket, all up to its partner.
+fn take_group<'a, 'b>(rest: &mut &'b [Token<'a>]) -> &'b [Token<'a>] {
+    let mut depth = 0;
+    let last = rest.iter().position(|token| {
+        depth += depth_change(token);
+        depth <= 0
+    });
+    let group;
+    (group, *rest) = rest.split_at(last.map_or(rest.len(), |last| last + 1));
+    group
+}
+
+fn is_shallow(tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    tokens.len() <= MAX_RUN
+        && tokens.iter().all(|token| {
+            depth += depth_change(token);
+            depth <= MAX_NESTING as isize
+        })
+}
+
+/// The attributes in `((...))` that bear on layout or calls, with commas between.
+fn kept_attributes<'a>(group: &[Token<'a>]) -> Vec<Token<'a>> {
+    let mut rest = group.get(2..group.len().saturating_sub(2)).unwrap_or_default();
+    let mut kept = Vec::new();
+    while let Some(&name) = rest.split_off_first() {
+        let has_arguments = rest.first().is_some_and(|token| token.text == "(");
+        let arguments = if has_arguments { take_group(&mut rest) } else { &[] };
+        let text = name.text.trim_matches('_');
+        if KEPT_ATTRIBUTES.contains(&text) {
+            if !kept.is_empty() {
+                kept.push(Token { text: ",", ..name });
+            }
+            kept.push(Token { text, ..name });
+            kept.extend(arguments);
+        }
+    }
+    kept
+}
