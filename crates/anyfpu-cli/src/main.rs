@@ -1,15 +1,19 @@
 //! The `anyfpu` program: arguments and presentation.
 
 mod asm;
+mod bridge;
 mod convert;
 mod eval;
 mod exit;
 mod files;
+mod headers;
 mod link;
 mod mode;
 mod negative;
+mod place;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod run;
+mod toolchain;
 
 use std::process::ExitCode;
 
@@ -29,6 +33,9 @@ enum Command {
     Convert(convert::Arguments),
     Asm(asm::Arguments),
     Link(link::Arguments),
+    Toolchain(toolchain::Arguments),
+    Place(place::Arguments),
+    Bridge(bridge::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +59,9 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => {
             exit::status(convert::main(&arguments).map(|()| 0), exit::FAILED)
         }
+        Command::Toolchain(arguments) => exit::status(toolchain::main(&arguments), exit::FAILED),
+        Command::Place(arguments) => exit::status(place::main(&arguments), exit::FAILED),
+        Command::Bridge(arguments) => exit::status(bridge::main(&arguments), exit::FAILED),
     }
 }
 

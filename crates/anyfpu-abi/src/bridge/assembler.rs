@@ -62,15 +62,24 @@ impl Assembler {
 
     pub fn set(&mut self, to: Register, value: u8) {
         let value = u32::from(value);
-        self.either(0xe3a0_0000 | to << 12 | value, 0xf04f_0000 | to << 8 | value);
+        self.either(
+            0xe3a0_0000 | to << 12 | value,
+            0xf04f_0000 | to << 8 | value,
+        );
     }
 
     pub fn add(&mut self, to: Register, a: Register, b: Register) {
-        self.either(0xe080_0000 | a << 16 | to << 12 | b, 0xeb00_0000 | a << 16 | to << 8 | b);
+        self.either(
+            0xe080_0000 | a << 16 | to << 12 | b,
+            0xeb00_0000 | a << 16 | to << 8 | b,
+        );
     }
 
     pub fn subtract(&mut self, to: Register, a: Register, b: Register) {
-        self.either(0xe040_0000 | a << 16 | to << 12 | b, 0xeba0_0000 | a << 16 | to << 8 | b);
+        self.either(
+            0xe040_0000 | a << 16 | to << 12 | b,
+            0xeba0_0000 | a << 16 | to << 8 | b,
+        );
     }
 
     pub fn compare(&mut self, a: Register, b: Register) {
@@ -83,17 +92,30 @@ impl Assembler {
 
     /// `to = from + amount`, a byte of it at a time.
     pub fn offset(&mut self, to: Register, mut from: Register, amount: i64) {
-        let (arm, thumb) = if amount < 0 { (0xe240_0000, 0xf1a0_0000) } else { (0xe280_0000, 0xf100_0000) };
+        let (arm, thumb) = if amount < 0 {
+            (0xe240_0000, 0xf1a0_0000)
+        } else {
+            (0xe280_0000, 0xf100_0000)
+        };
         let mut rest = amount.unsigned_abs() as u32;
         while rest != 0 || from != to {
-            let shift = (32 - rest.leading_zeros()).saturating_sub(8).next_multiple_of(2);
+            let shift = (32 - rest.leading_zeros())
+                .saturating_sub(8)
+                .next_multiple_of(2);
             let part = rest >> shift << shift;
             let rotated = ((32 - shift) % 32 / 2) << 8 | part >> shift;
             // Thumb rotates a byte whose top bit is set, and does not store that bit.
             let zeros = part.leading_zeros();
-            let modified = if part < 0x100 { part } else { (zeros + 8) << 7 | part >> (24 - zeros) & 0x7f };
+            let modified = if part < 0x100 {
+                part
+            } else {
+                (zeros + 8) << 7 | part >> (24 - zeros) & 0x7f
+            };
             let modified = (modified >> 11) << 26 | (modified >> 8 & 7) << 12 | modified & 0xff;
-            self.either(arm | from << 16 | to << 12 | rotated, thumb | from << 16 | to << 8 | modified);
+            self.either(
+                arm | from << 16 | to << 12 | rotated,
+                thumb | from << 16 | to << 8 | modified,
+            );
             (rest, from) = (rest - part, to);
         }
     }
@@ -127,17 +149,26 @@ impl Assembler {
     /// `vmov` between a core register and a single-precision one.
     pub fn move_single(&mut self, to_core: bool, core: Register, single: u8) {
         let single = u32::from(single);
-        self.words.push(0xee00_0a10 | u32::from(to_core) << 20 | (single >> 1) << 16 | core << 12 | (single & 1) << 7);
+        self.words.push(
+            0xee00_0a10
+                | u32::from(to_core) << 20
+                | (single >> 1) << 16
+                | core << 12
+                | (single & 1) << 7,
+        );
     }
 
     /// `vmov` between two core registers and a double-precision one.
     pub fn move_double(&mut self, to_core: bool, [low, high]: [Register; 2], double: u8) {
-        self.words.push(0xec40_0b10 | u32::from(to_core) << 20 | high << 16 | low << 12 | u32::from(double));
+        self.words.push(
+            0xec40_0b10 | u32::from(to_core) << 20 | high << 16 | low << 12 | u32::from(double),
+        );
     }
 
     /// `ldfs`, `ldfd`, `stfs` or `stfd` of `f0`. The FPA has no Thumb encodings.
     pub fn access_f0(&mut self, loads: bool, size: u32, base: Register) {
-        self.words.push(0xed80_0100 | u32::from(loads) << 20 | base << 16 | u32::from(size == 8) << 15);
+        self.words
+            .push(0xed80_0100 | u32::from(loads) << 20 | base << 16 | u32::from(size == 8) << 15);
     }
 
     /// Stores `new` at `base` and loads what was there, atomically. Uses `ip` and the flags.
@@ -146,8 +177,14 @@ impl Assembler {
             return self.words.push(0xe100_0090 | base << 16 | old << 12 | new);
         }
         let again = self.here();
-        self.either(0xe190_0f9f | base << 16 | old << 12, 0xe850_0f00 | base << 16 | old << 12);
-        self.either(0xe180_0f90 | base << 16 | IP << 12 | new, 0xe840_0000 | base << 16 | new << 12 | IP << 8);
+        self.either(
+            0xe190_0f9f | base << 16 | old << 12,
+            0xe850_0f00 | base << 16 | old << 12,
+        );
+        self.either(
+            0xe180_0f90 | base << 16 | IP << 12 | new,
+            0xe840_0000 | base << 16 | new << 12 | IP << 8,
+        );
         self.compare_with_zero(IP);
         self.branch_back(Condition::NotEqual, again);
     }
@@ -159,7 +196,10 @@ impl Assembler {
 
     pub fn call_register(&mut self, target: Register, has_blx: bool) {
         if has_blx {
-            self.either(0xe12f_ff30 | target, (0x4780 | target << 3) << 16 | THUMB_NOP);
+            self.either(
+                0xe12f_ff30 | target,
+                (0x4780 | target << 3) << 16 | THUMB_NOP,
+            );
         } else {
             self.copy(LR, PC);
             self.copy(PC, target);
@@ -190,9 +230,17 @@ impl Assembler {
         let distance = target.wrapping_sub(at + self.pc_bias());
         let (sign, low) = (distance >> 31, distance >> 1 & 0x7ff);
         match condition {
-            _ if !self.is_thumb => (condition as u32) << 28 | 0x0a00_0000 | distance >> 2 & 0xff_ffff,
+            _ if !self.is_thumb => {
+                (condition as u32) << 28 | 0x0a00_0000 | distance >> 2 & 0xff_ffff
+            }
             Condition::Always => 0xf000_b800 | sign << 26 | (distance >> 12 & 0x3ff) << 16 | low,
-            _ => 0xf000_8000 | (sign * 0x0400_2800) | (condition as u32) << 22 | (distance >> 12 & 0x3f) << 16 | low,
+            _ => {
+                0xf000_8000
+                    | (sign * 0x0400_2800)
+                    | (condition as u32) << 22
+                    | (distance >> 12 & 0x3f) << 16
+                    | low
+            }
         }
     }
 }

@@ -7,6 +7,7 @@
 mod assembler;
 mod object;
 mod plan;
+mod prototypes;
 mod symbols;
 mod target;
 mod thunk;
@@ -16,13 +17,16 @@ use std::collections::BTreeSet;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
+use ar_archive_writer::{
+    ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream,
+};
 
 use crate::file::{self, Plain};
 use crate::header::{self, Preprocessor, Source};
 use crate::placement::{Compiler, Convention};
 use plan::Planner;
-use symbols::{Prototypes, Symbols};
+use prototypes::Prototypes;
+use symbols::Symbols;
 use target::Library;
 
 /// The most callbacks of one type that can be asked for.
@@ -75,6 +79,8 @@ pub enum Action {
 pub struct Bridge {
     /// The archive, or the C source.
     pub output: Vec<u8>,
+    /// Every file that was read, none of which the output may replace.
+    pub inputs: Vec<PathBuf>,
     /// Each function that the library defines or calls, in order of name.
     pub symbols: Vec<(String, Action)>,
     /// How many functions of one type can cross as callbacks; `None` if none ever cross.
@@ -120,11 +126,25 @@ impl Request {
         let mut members = Vec::new();
         for member in &library.members {
             let rewritten = object::rewrite(member, &library.target, &symbols);
-            members.push((member.file_name(), rewritten.map_err(|damage| damage.in_file(&member.input.name))?));
+            members.push((
+                member.file_name(),
+                rewritten.map_err(|damage| damage.in_file(&member.input.name))?,
+            ));
         }
-        let thunks = symbols.thunks.iter().map(|thunk| thunk::function(thunk, &library.target));
-        let pools = planner.pools.iter().map(|pool| thunk::pool(pool, &library.target));
-        members.extend(thunks.chain(pools).enumerate().map(|(index, bytes)| (format!("anyfpu-{index}.o"), bytes)));
+        let thunks = symbols
+            .thunks
+            .iter()
+            .map(|thunk| thunk::function(thunk, &library.target));
+        let pools = planner
+            .pools
+            .iter()
+            .map(|pool| thunk::pool(pool, &library.target));
+        members.extend(
+            thunks
+                .chain(pools)
+                .enumerate()
+                .map(|(index, bytes)| (format!("anyfpu-{index}.o"), bytes)),
+        );
 
         let member = |(name, bytes)| NewArchiveMember::new(bytes, &DEFAULT_OBJECT_READER, name);
         let members = Vec::from_iter(members.into_iter().map(member));
@@ -133,6 +153,7 @@ impl Request {
             .map_err(|error| Error::Request(format!("cannot make the archive: {error}")))?;
         Ok(Bridge {
             output: output.into_inner(),
+            inputs: prototypes.files,
             symbols: symbols.actions,
             callbacks: (!planner.pools.is_empty()).then_some(library.target.callbacks),
         })
@@ -154,8 +175,13 @@ impl Request {
             "there is no bridge between the old ABI and the EABI, which lay structures out differently"
         } else if self.soft_vfp && caller != Convention::ApcsSoft {
             "--soft-vfp is for an apcs-soft caller; a library's word order is read from its files"
-        } else if self.callbacks.is_some_and(|count| !(1..=MAX_CALLBACKS).contains(&count)) {
-            return Err(Error::Request(format!("--callbacks must be from 1 to {MAX_CALLBACKS}")));
+        } else if self
+            .callbacks
+            .is_some_and(|count| !(1..=MAX_CALLBACKS).contains(&count))
+        {
+            return Err(Error::Request(format!(
+                "--callbacks must be from 1 to {MAX_CALLBACKS}"
+            )));
         } else {
             return Ok(());
         };

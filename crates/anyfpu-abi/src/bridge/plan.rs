@@ -29,7 +29,11 @@ pub enum Direction {
 
 impl Direction {
     pub fn reversed(self) -> Self {
-        if self == Self::Inward { Self::Outward } else { Self::Inward }
+        if self == Self::Inward {
+            Self::Outward
+        } else {
+            Self::Inward
+        }
     }
 }
 
@@ -97,7 +101,11 @@ impl Pool {
 
     /// The name of the code that is called in `direction`.
     pub fn code(&self, part: &str, direction: Direction, target: &Target) -> String {
-        let convention = if direction == Direction::Inward { target.caller } else { target.callee };
+        let convention = if direction == Direction::Inward {
+            target.caller
+        } else {
+            target.callee
+        };
         format!("{}.{part}.anyfpu.{}", self.name, suffix(convention))
     }
 }
@@ -117,7 +125,9 @@ impl<'a> Planner<'a> {
     pub fn new(request: &Request, target: &'a Target) -> Self {
         Self {
             target,
-            compiler: request.compiler.or(target.caller.is_apcs().then_some(Compiler::Gcc)),
+            compiler: request
+                .compiler
+                .or(target.caller.is_apcs().then_some(Compiler::Gcc)),
             pools: Vec::new(),
             pool_of_plans: HashMap::new(),
             pool_of_type: HashMap::new(),
@@ -128,10 +138,13 @@ impl<'a> Planner<'a> {
     /// The caller's placement and the library's, or `None` if they are alike.
     pub fn placements(&self, prototype: &Prototype) -> Result<Option<[Placement; 2]>, Reason> {
         if prototype.is_unspecified {
-            return Err("it is declared with no list of parameters; write (void), or the list".into());
+            return Err(
+                "it is declared with no list of parameters; write (void), or the list".into(),
+            );
         }
         let both = |compiler| {
-            let pair = [self.target.caller, self.target.callee].map(|it| Placement::of(prototype, it, compiler));
+            let pair = [self.target.caller, self.target.callee]
+                .map(|it| Placement::of(prototype, it, compiler));
             (pair[0] != pair[1]).then_some(pair)
         };
         let placements = both(self.compiler.unwrap_or(Compiler::Gcc));
@@ -147,20 +160,35 @@ impl<'a> Planner<'a> {
         while let Some(ty) = waiting.pop() {
             match &ty.kind {
                 Kind::Float if self.target.swaps_words && ty.size == 8 => {
-                    return Some("a double, whose words the two sides store in opposite orders".into());
+                    return Some(
+                        "a double, whose words the two sides store in opposite orders".into(),
+                    );
                 }
-                Kind::Pointer(part) | Kind::Array(part, _) | Kind::Complex(part) | Kind::Vector(part) => waiting.push(part),
+                Kind::Pointer(part)
+                | Kind::Array(part, _)
+                | Kind::Complex(part)
+                | Kind::Vector(part) => waiting.push(part),
                 Kind::Record(record) => waiting.extend(record.fields.iter().map(|field| &field.ty)),
-                Kind::Tag(index) if seen.insert(*index) => match &declared.tags[*index].definition {
-                    Some(Ok(definition)) => waiting.push(definition),
-                    Some(Err(unknown)) => return Some(format!("a structure that cannot be read: {unknown}")),
-                    None => {}
-                },
+                Kind::Tag(index) if seen.insert(*index) => {
+                    match &declared.tags[*index].definition {
+                        Some(Ok(definition)) => waiting.push(definition),
+                        Some(Err(unknown)) => {
+                            return Some(format!("a structure that cannot be read: {unknown}"));
+                        }
+                        None => {}
+                    }
+                }
                 Kind::Function(prototype) => {
-                    let placements = declared.complete_call(prototype).and_then(|it| self.placements(&it));
+                    let placements = declared
+                        .complete_call(prototype)
+                        .and_then(|it| self.placements(&it));
                     match placements {
                         Ok(None) if !(prototype.is_variadic && self.target.swaps_words) => {}
-                        Ok(_) => return Some("a function that takes or gives floating-point values".into()),
+                        Ok(_) => {
+                            return Some(
+                                "a function that takes or gives floating-point values".into(),
+                            );
+                        }
                         Err(reason) => return Some(format!("a function, and {reason}")),
                     }
                     waiting.extend(prototype.parameters.iter().chain([&prototype.result]));
@@ -172,12 +200,20 @@ impl<'a> Planner<'a> {
     }
 
     /// The thunk for calls in `direction`, or `None` if they need none.
-    pub fn plan(&mut self, prototype: &Prototype, direction: Direction, declared: &Declarations) -> Result<Option<Plan>, Reason> {
+    pub fn plan(
+        &mut self,
+        prototype: &Prototype,
+        direction: Direction,
+        declared: &Declarations,
+    ) -> Result<Option<Plan>, Reason> {
         let call = declared.complete_call(prototype)?;
         let placements = self.placements(&call)?;
         let values = || call.parameters.iter().chain([&call.result]);
         if call.is_variadic && self.target.swaps_words {
-            return Err("it is variadic, and the two sides store the words of a double in opposite orders".into());
+            return Err(
+                "it is variadic, and the two sides store the words of a double in opposite orders"
+                    .into(),
+            );
         }
         if placements.is_none() && values().all(|ty| self.hazard(ty, declared).is_none()) {
             return Ok(None);
@@ -198,7 +234,10 @@ impl<'a> Planner<'a> {
 
         let mut arguments = Transfer::default();
         for (index, ty) in call.parameters.iter().enumerate() {
-            let slots = [self.slots(&from.arguments[index], Slot::Incoming)?, self.slots(&to.arguments[index], Slot::Outgoing)?];
+            let slots = [
+                self.slots(&from.arguments[index], Slot::Incoming)?,
+                self.slots(&to.arguments[index], Slot::Outgoing)?,
+            ];
             let added = self.transfer(ty, slots, direction.reversed(), declared, &mut arguments);
             added.map_err(|reason| format!("argument {} {reason}", index + 1))?;
         }
@@ -215,16 +254,30 @@ impl<'a> Planner<'a> {
             Held::InMemory => Ok((0..ty.size as u32).step_by(4).map(memory).collect()),
             Held::InFpa => Ok((0..ty.size as u32).step_by(4).map(Slot::Buffer).collect()),
         };
-        if (given, expected) == (Held::InMemory, Held::InMemory) && self.hazard(ty, declared).is_none() {
+        if (given, expected) == (Held::InMemory, Held::InMemory)
+            && self.hazard(ty, declared).is_none()
+        {
             (given, expected) = (Held::Directly, Held::Directly);
-        } else if expected == Held::InMemory && (!ty.size.is_multiple_of(4) || ty.align < 4 && !self.target.has_v6) {
+        } else if expected == Held::InMemory
+            && (!ty.size.is_multiple_of(4) || ty.align < 4 && !self.target.has_v6)
+        {
             return Err("its result is a packed structure".into());
         } else {
-            let slots = [slots(&to.result, Slot::Buffer)?, slots(&from.result, Slot::Result)?];
+            let slots = [
+                slots(&to.result, Slot::Buffer)?,
+                slots(&from.result, Slot::Result)?,
+            ];
             let added = self.transfer(ty, slots, direction, declared, &mut result);
             added.map_err(|reason| format!("its result {reason}"))?;
         }
-        Ok(Some(Plan { arguments, stack: to.stack as u32, result, result_size: ty.size as u32, given, expected }))
+        Ok(Some(Plan {
+            arguments,
+            stack: to.stack as u32,
+            result,
+            result_size: ty.size as u32,
+            given,
+            expected,
+        }))
     }
 
     /// The words of a value, in the order in which it has them in memory.
@@ -236,13 +289,21 @@ impl<'a> Planner<'a> {
             let words = 0..piece.size.div_ceil(4) as u32;
             match piece.location {
                 Location::Single(_) if piece.size == 2 && (place.pieces.len() > 1 || flip == 1) => {
-                    return Err("it passes half-precision values in a structure, or big-endian".into());
+                    return Err(
+                        "it passes half-precision values in a structure, or big-endian".into(),
+                    );
                 }
                 Location::Core(n) => slots.push(Slot::Core(n)),
                 Location::Single(n) => slots.push(Slot::Single(n)),
-                Location::Double(n) => slots.extend(words.map(|word| Slot::Single((2 * n + word as u8) ^ flip))),
-                Location::Quad(n) => slots.extend(words.map(|word| Slot::Single((4 * n + word as u8) ^ flip))),
-                Location::Stack(offset) => slots.extend(words.map(|word| stack(offset as u32 + 4 * word))),
+                Location::Double(n) => {
+                    slots.extend(words.map(|word| Slot::Single((2 * n + word as u8) ^ flip)))
+                }
+                Location::Quad(n) => {
+                    slots.extend(words.map(|word| Slot::Single((4 * n + word as u8) ^ flip)))
+                }
+                Location::Stack(offset) => {
+                    slots.extend(words.map(|word| stack(offset as u32 + 4 * word)))
+                }
                 _ => unreachable!("no other register holds words of an ARM call"),
             }
         }
@@ -260,24 +321,43 @@ impl<'a> Planner<'a> {
     ) -> Result<(), Reason> {
         let mut waiting = vec![(ty, 0)];
         while let Some((ty, offset)) = waiting.pop() {
-            let Some(hazard) = self.hazard(ty, declared).filter(|_| ty.size > 0) else { continue };
+            let Some(hazard) = self.hazard(ty, declared).filter(|_| ty.size > 0) else {
+                continue;
+            };
             let word = offset as usize / 4;
             match &ty.kind {
-                Kind::Record(record) if record.is_union => return Err(format!("has a union with {hazard}")),
-                Kind::Record(record) => waiting.extend(record.fields.iter().map(|it| (&it.ty, offset + it.bit_offset / 8))),
+                Kind::Record(record) if record.is_union => {
+                    return Err(format!("has a union with {hazard}"));
+                }
+                Kind::Record(record) => waiting.extend(
+                    record
+                        .fields
+                        .iter()
+                        .map(|it| (&it.ty, offset + it.bit_offset / 8)),
+                ),
                 Kind::Array(part, _) | Kind::Complex(part) | Kind::Vector(part) => {
-                    waiting.extend((0..ty.size).step_by(part.size as usize).map(|at| (&**part, offset + at)));
+                    waiting.extend(
+                        (0..ty.size)
+                            .step_by(part.size as usize)
+                            .map(|at| (&**part, offset + at)),
+                    );
                 }
                 _ if offset % 4 != 0 => return Err(format!("is a packed structure with {hazard}")),
                 Kind::Float => to.swap(word, word + 1),
                 Kind::Pointer(target) if let Kind::Function(prototype) = &target.kind => {
-                    let pool = self.pool(prototype, declared).map_err(|reason| format!("is a callback, and {reason}"))?;
-                    transfer.callbacks.push((from[word], self.pools[pool].converter(direction)));
+                    let pool = self
+                        .pool(prototype, declared)
+                        .map_err(|reason| format!("is a callback, and {reason}"))?;
+                    transfer
+                        .callbacks
+                        .push((from[word], self.pools[pool].converter(direction)));
                 }
                 _ => return Err(format!("points to memory that leads to {hazard}")),
             }
         }
-        transfer.moves.extend(from.into_iter().zip(to).filter(|(from, to)| from != to));
+        transfer
+            .moves
+            .extend(from.into_iter().zip(to).filter(|(from, to)| from != to));
         Ok(())
     }
 
@@ -290,14 +370,19 @@ impl<'a> Planner<'a> {
         }
         self.depth += 1;
         let inward = self.plan(prototype, Direction::Inward, declared);
-        let both = inward.and_then(|inward| Ok(inward.zip(self.plan(prototype, Direction::Outward, declared)?)));
+        let both = inward.and_then(|inward| {
+            Ok(inward.zip(self.plan(prototype, Direction::Outward, declared)?))
+        });
         self.depth -= 1;
         let plans = both?.ok_or("its type cannot be read")?.into();
         let index = *self.pool_of_plans.entry(plans).or_insert_with_key(|plans| {
             // Equal names mean equal code, so two bridged libraries can share a pool.
             let mut hasher = DefaultHasher::new();
             (plans, self.target).hash(&mut hasher);
-            self.pools.push(Pool { name: format!("callback.{:016x}", hasher.finish()), plans: plans.clone() });
+            self.pools.push(Pool {
+                name: format!("callback.{:016x}", hasher.finish()),
+                plans: plans.clone(),
+            });
             self.pools.len() - 1
         });
         self.pool_of_type.insert(prototype, index);
@@ -306,6 +391,10 @@ impl<'a> Planner<'a> {
 
     /// The convention that has floating-point values in core registers.
     pub fn integer_side(&self) -> Convention {
-        if self.target.caller.is_apcs() { Convention::ApcsSoft } else { Convention::Base }
+        if self.target.caller.is_apcs() {
+            Convention::ApcsSoft
+        } else {
+            Convention::Base
+        }
     }
 }

@@ -108,12 +108,6 @@
 #include <wctype.h>
 #endif
 
-/* The compiler's routines that follow the convention of whatever they were built for. */
-float _Complex __mulsc3(float, float, float, float), __divsc3(float, float, float, float);
-double _Complex __muldc3(double, double, double, double), __divdc3(double, double, double, double);
-float __powisf2(float, int);
-double __powidf2(double, int);
-
 /* The conversions that FPA code calls. In the EABI they are other names for __aeabi routines. */
 #ifndef __ARM_EABI__
 float __floatdisf(long long), __floatundisf(unsigned long long);

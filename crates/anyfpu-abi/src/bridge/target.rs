@@ -7,6 +7,7 @@ use anyfpu_arm_isa::Features;
 use object::{Endianness, elf};
 
 use super::Request;
+use crate::build::{Build, Passing};
 use crate::file::attributes::arm as tag;
 use crate::file::{self, Attributes, Damage, Elf, Format, Mapped, Member};
 use crate::placement::Convention;
@@ -16,7 +17,6 @@ pub const CONVENTION_SECTION: &str = ".anyfpu.convention";
 
 // `e_flags`. The last two bits mean "base" and "VFP arguments" in the EABI; in the old ABI, "soft
 // float" and "VFP's word order".
-const EABI_VERSION: u32 = 0xff00_0000;
 const EABI_5: u32 = 0x0500_0000;
 const APCS_26_OR_FLOAT_ARGUMENTS: u32 = 0x18;
 const SOFT: u32 = 0x200;
@@ -36,6 +36,8 @@ const TAG_ENUM_SIZE: u64 = 26;
 pub struct Input {
     /// `file` or `archive(member)`.
     pub name: String,
+    /// Where it lies, if it is in a thin archive.
+    pub beside: Option<PathBuf>,
     bytes: Bytes,
 }
 
@@ -58,13 +60,21 @@ pub fn open(paths: &[PathBuf]) -> Result<Vec<Input>, file::Error> {
     for path in paths {
         let (file, name) = (Arc::new(Mapped::open(path)?), path.display().to_string());
         if Format::of(&file) != Format::Archive {
-            inputs.push(Input { name, bytes: Bytes::File(file) });
+            inputs.push(Input {
+                name,
+                beside: None,
+                bytes: Bytes::File(file),
+            });
             continue;
         }
-        let count = inputs.len();
+        let (count, is_thin) = (inputs.len(), file.starts_with(b"!<thin>"));
         for member in file::members(path, file) {
             let member = member?;
-            inputs.push(Input { name: format!("{name}({})", member.name), bytes: Bytes::Member(member) });
+            inputs.push(Input {
+                name: format!("{name}({})", member.name),
+                beside: is_thin.then(|| path.with_file_name(&member.name)),
+                bytes: Bytes::Member(member),
+            });
         }
         if inputs.len() == count {
             return Err(Damage("the archive is empty".into()).in_file(name));
@@ -82,7 +92,8 @@ pub struct Object<'a> {
 
 impl<'a> Object<'a> {
     fn read(input: &'a Input, callee: Convention) -> Result<Self, Damage> {
-        const INTERMEDIATE: &str = "it holds intermediate code from -flto; compile it with -fno-lto";
+        const INTERMEDIATE: &str =
+            "it holds intermediate code from -flto; compile it with -fno-lto";
         let refuse = |cause: &str| Err(Damage(cause.into()));
         let elf = match Format::of(input.bytes()) {
             Format::Elf => Elf::read(input.bytes())?,
@@ -91,16 +102,14 @@ impl<'a> Object<'a> {
         };
         let header = elf.header;
         let attributes = Attributes::read(&header)?;
-        let is_apcs = header.flags & EABI_VERSION == 0;
-        let declared = match attributes.number(tag::VFP_ARGS) {
-            _ if is_apcs && header.flags & SOFT != 0 => Convention::ApcsSoft,
-            _ if is_apcs => Convention::ApcsFpa,
-            1 => Convention::Vfp,
-            // Assembly often says nothing, and then the request is all there is to go by.
-            3 if !callee.is_apcs() => callee,
-            0 if !callee.is_apcs() && attributes.number(tag::FP_NUMBER_MODEL) == 0 => callee,
-            _ => Convention::Base,
-        };
+        let build = Build::of(&header)?;
+        let is_apcs = build.is_old_abi;
+        // Assembly often makes no claim, and then the request is all there is to go by.
+        let passing = build.passing.unwrap_or(if callee == Convention::Vfp {
+            Passing::Float
+        } else {
+            Passing::Core
+        });
         if header.machine != elf::EM_ARM || header.is_64 {
             refuse("not for 32-bit ARM")
         } else if !header.is_object() {
@@ -109,13 +118,24 @@ impl<'a> Object<'a> {
             refuse(INTERMEDIATE)
         } else if elf.section(CONVENTION_SECTION).is_some() {
             refuse("it is already bridged; start from the original")
-        } else if is_apcs && (header.flags & APCS_26_OR_FLOAT_ARGUMENTS != 0 || header.flags & (SOFT | VFP) == VFP) {
-            refuse("it follows a form of the APCS that has no bridge: 26-bit, or with arguments or results in VFP or FPA registers")
-        } else if declared != callee {
-            let name = |convention| if convention == Convention::Base { "softfp or soft" } else { suffix(convention) };
-            refuse(&format!("it is built for {}, but --callee says {}", name(declared), name(callee)))
+        } else if is_apcs
+            && (header.flags & APCS_26_OR_FLOAT_ARGUMENTS != 0
+                || header.flags & (SOFT | VFP) == VFP)
+        {
+            refuse(
+                "it follows a form of the APCS that has no bridge: 26-bit, or with arguments or results in VFP or FPA registers",
+            )
+        } else if build.convention(passing) != Some(callee) {
+            refuse(&format!(
+                "it is built for {}, which is not what --callee says",
+                build.name_of(passing)
+            ))
         } else {
-            Ok(Self { input, elf, attributes })
+            Ok(Self {
+                input,
+                elf,
+                attributes,
+            })
         }
     }
 
@@ -126,7 +146,11 @@ impl<'a> Object<'a> {
             Bytes::Member(member) => &member.name,
         };
         let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-        if name.is_empty() { "member.o".into() } else { name.replace(char::is_control, "_") }
+        if name.is_empty() {
+            "member.o".into()
+        } else {
+            name.replace(char::is_control, "_")
+        }
     }
 }
 
@@ -168,13 +192,26 @@ pub struct Target {
 
 impl<'a> Library<'a> {
     pub fn read(inputs: &'a [Input], request: &Request) -> Result<Self, file::Error> {
-        let read = |input: &'a Input| Object::read(input, request.callee).map_err(|it| it.in_file(&input.name));
+        let read = |input: &'a Input| {
+            Object::read(input, request.callee).map_err(|it| it.in_file(&input.name))
+        };
         let members = inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         let is_apcs = request.callee.is_apcs();
-        let order = |it: &Object| (it.elf.header.endian, is_apcs && it.elf.header.flags & VFP != 0);
+        let order = |it: &Object| {
+            (
+                it.elf.header.endian,
+                is_apcs && it.elf.header.flags & VFP != 0,
+            )
+        };
         let (endian, callee_is_vfp) = members.first().map_or((Endianness::Little, false), order);
-        if let Some(odd) = members.iter().find(|it| order(it) != (endian, callee_is_vfp)) {
-            let cause = format!("its byte order or word order is not that of {}", members[0].input.name);
+        if let Some(odd) = members
+            .iter()
+            .find(|it| order(it) != (endian, callee_is_vfp))
+        {
+            let cause = format!(
+                "its byte order or word order is not that of {}",
+                members[0].input.name
+            );
             return Err(Damage(cause).in_file(&odd.input.name));
         }
         let all = |tag| members.iter().map(move |it| it.attributes.number(tag));
@@ -201,8 +238,14 @@ impl<'a> Library<'a> {
             soft_vfp: request.soft_vfp,
             architecture,
         };
-        let short_enums = all(TAG_ENUM_SIZE).find(|&size| size != 0).map(|size| size == 1);
-        Ok(Self { members, target, short_enums })
+        let short_enums = all(TAG_ENUM_SIZE)
+            .find(|&size| size != 0)
+            .map(|size| size == 1);
+        Ok(Self {
+            members,
+            target,
+            short_enums,
+        })
     }
 }
 
@@ -239,7 +282,11 @@ impl Target {
             false if uses_v6 => V6,
             false => V5T,
         };
-        let set = if self.is_thumb { (tag::THUMB_ISA_USE, 2) } else { (tag::ARM_ISA_USE, 1) };
+        let set = if self.is_thumb {
+            (tag::THUMB_ISA_USE, 2)
+        } else {
+            (tag::ARM_ISA_USE, 1)
+        };
         let mut attributes = Attributes::default();
         if !self.caller.is_apcs() {
             attributes.numbers.extend([

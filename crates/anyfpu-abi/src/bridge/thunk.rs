@@ -29,7 +29,14 @@ pub fn function(thunk: &Thunk, target: &Target) -> Vec<u8> {
     frame.call(|text| text.call(&thunk.calls));
     let unwinding = frame.unwinding();
     for (name, binding, visibility) in thunk.names.clone() {
-        code.functions.push(Function { name, binding, visibility, start: 0, end: code.text.here(), unwinding });
+        code.functions.push(Function {
+            name,
+            binding,
+            visibility,
+            start: 0,
+            end: code.text.here(),
+            unwinding,
+        });
     }
     code.object(target)
 }
@@ -45,7 +52,14 @@ pub fn pool(pool: &Pool, target: &Target) -> Vec<u8> {
     let thumb_bit = u32::from(target.is_thumb);
     let add = |code: &mut Code, name: String, start, unwinding| {
         let (binding, visibility, end) = (elf::STB_WEAK, elf::STV_HIDDEN, code.text.here());
-        code.functions.push(Function { name: name.into(), binding, visibility, start, end, unwinding });
+        code.functions.push(Function {
+            name: name.into(),
+            binding,
+            visibility,
+            start,
+            end,
+            unwinding,
+        });
     };
     // Two words of data come first: for each half, the distance from an entry to its record.
     code.text.words.extend([0, 0]);
@@ -59,22 +73,37 @@ pub fn pool(pool: &Pool, target: &Target) -> Vec<u8> {
         let mut frame = Frame::enter(&mut code.text, &pool.plans[direction as usize], true);
         distance(frame.text, CALLBACK, direction);
         frame.text.add(CALLBACK, CALLBACK, IP);
-        frame.text.offset(CALLBACK, CALLBACK, i64::from(thumb_bit) - i64::from(frame.text.pc_bias()));
+        frame.text.offset(
+            CALLBACK,
+            CALLBACK,
+            i64::from(thumb_bit) - i64::from(frame.text.pc_bias()),
+        );
         frame.text.load(CALLBACK, CALLBACK, 4);
         frame.call(|text| text.call_register(CALLBACK, target.has_blx));
         let unwinding = frame.unwinding();
-        add(&mut code, pool.code("thunk", direction, target), start, unwinding);
+        add(
+            &mut code,
+            pool.code("thunk", direction, target),
+            start,
+            unwinding,
+        );
 
         let first = code.text.here();
         for _ in 0..target.callbacks {
             code.text.copy(IP, PC);
             code.text.branch_back(Condition::Always, start);
         }
-        add(&mut code, pool.code("entries", direction, target), first, CANNOT_UNWIND);
+        add(
+            &mut code,
+            pool.code("entries", direction, target),
+            first,
+            CANNOT_UNWIND,
+        );
         entries[direction as usize] = first + thumb_bit;
         // The linker adds the records' address, less this word's.
         let index = direction as u32;
-        code.text.words[index as usize] = (index * size + 4 * index).wrapping_sub(first + thumb_bit);
+        code.text.words[index as usize] =
+            (index * size + 4 * index).wrapping_sub(first + thumb_bit);
     }
     (code.data_words, code.zeroed) = (2, 2 * size);
 
@@ -149,10 +178,21 @@ impl<'a> Frame<'a> {
         let saved = if is_in_pool || converts { 3 } else { 1 };
         let buffer = plan.stack.next_multiple_of(8);
         let needs_buffer = plan.given != Held::Directly || plan.expected == Held::InFpa;
-        let size = buffer + if needs_buffer { plan.result_size.next_multiple_of(8) } else { 0 };
+        let size = buffer
+            + if needs_buffer {
+                plan.result_size.next_multiple_of(8)
+            } else {
+                0
+            };
         text.push(((1 << saved) - 1) << 4 | 1 << LR);
         text.offset(SP, SP, -i64::from(size));
-        Self { text, plan, saved, buffer, size }
+        Self {
+            text,
+            plan,
+            saved,
+            buffer,
+            size,
+        }
     }
 
     fn call(&mut self, call: impl FnOnce(&mut Assembler)) {
@@ -205,8 +245,13 @@ impl<'a> Frame<'a> {
             self.put(POINTER, *slot);
         }
         // Core registers are written last, since only they can be both read and written.
-        let (to_core, others): (Vec<_>, Vec<_>) = transfer.moves.iter().partition(|it| matches!(it.1, Slot::Core(_)));
-        let (among_core, into_core): (Vec<_>, Vec<_>) = to_core.into_iter().partition(|it: &(Slot, Slot)| matches!(it.0, Slot::Core(_)));
+        let (to_core, others): (Vec<_>, Vec<_>) = transfer
+            .moves
+            .iter()
+            .partition(|it| matches!(it.1, Slot::Core(_)));
+        let (among_core, into_core): (Vec<_>, Vec<_>) = to_core
+            .into_iter()
+            .partition(|it: &(Slot, Slot)| matches!(it.0, Slot::Core(_)));
         self.in_any_order(&others);
         self.shuffle(among_core);
         self.in_any_order(&into_core);
@@ -216,10 +261,12 @@ impl<'a> Frame<'a> {
         use Slot::{Core, Single};
         while let Some(&(from, to)) = moves.split_off_first() {
             match ((from, to), moves.first()) {
-                ((Core(a), Single(s)), Some(&(Core(b), Single(t)))) | ((Single(s), Core(a)), Some(&(Single(t), Core(b))))
+                ((Core(a), Single(s)), Some(&(Core(b), Single(t))))
+                | ((Single(s), Core(a)), Some(&(Single(t), Core(b))))
                     if s % 2 == 0 && t == s + 1 =>
                 {
-                    self.text.move_double(to == Core(a), [a.into(), b.into()], s / 2);
+                    self.text
+                        .move_double(to == Core(a), [a.into(), b.into()], s / 2);
                     moves = &moves[1..];
                 }
                 ((Core(register), _), _) => self.put(register.into(), to),
@@ -235,7 +282,10 @@ impl<'a> Frame<'a> {
     /// Moves among core registers, none of which may be written before it is read.
     fn shuffle(&mut self, mut moves: Vec<(Slot, Slot)>) {
         while !moves.is_empty() {
-            match moves.iter().position(|it| moves.iter().all(|other| other.0 != it.1)) {
+            match moves
+                .iter()
+                .position(|it| moves.iter().all(|other| other.0 != it.1))
+            {
                 Some(free) => self.in_any_order(&[moves.remove(free)]),
                 None => {
                     self.fetch(IP, moves[0].0);

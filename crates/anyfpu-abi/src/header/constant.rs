@@ -18,8 +18,16 @@ impl Value {
     /// `number`, wrapped into a type.
     fn new(number: i128, bits: u32, signed: bool) -> Self {
         let unused = 128 - bits;
-        let number = if signed { number << unused >> unused } else { number & ((1 << bits) - 1) };
-        Self { number, bits: bits.max(32), signed: signed || bits < 32 }
+        let number = if signed {
+            number << unused >> unused
+        } else {
+            number & ((1 << bits) - 1)
+        };
+        Self {
+            number,
+            bits: bits.max(32),
+            signed: signed || bits < 32,
+        }
     }
 
     /// `number` in the first of `int`, `unsigned` and the long types that holds it.
@@ -28,9 +36,13 @@ impl Value {
     }
 
     fn first_fit(number: i128, allows: impl Fn(u32, bool) -> bool) -> Self {
-        let types = [(32, true), (32, false), (64, true)].into_iter().filter(|&(bits, signed)| allows(bits, signed));
+        let types = [(32, true), (32, false), (64, true)]
+            .into_iter()
+            .filter(|&(bits, signed)| allows(bits, signed));
         let mut values = types.map(|(bits, signed)| Self::new(number, bits, signed));
-        values.find(|value| value.number == number).unwrap_or(Self::new(number, 64, false))
+        values
+            .find(|value| value.number == number)
+            .unwrap_or(Self::new(number, 64, false))
     }
 
     fn size(size: u64) -> Self {
@@ -58,7 +70,9 @@ impl<'a> Scope<'a> {
     /// The value of a length, a width or an alignment.
     pub fn count(&mut self, expression: &'a Expression) -> Result<u64, Unknown> {
         let number = self.evaluate(expression)?.number;
-        let count = u64::try_from(number).ok().filter(|&count| count <= MAX_SIZE);
+        let count = u64::try_from(number)
+            .ok()
+            .filter(|&count| count <= MAX_SIZE);
         count.ok_or_else(|| format!("{number} is not a length"))
     }
 
@@ -72,16 +86,28 @@ impl<'a> Scope<'a> {
             Expression::Constant(constant) => self.literal(&constant.node).ok_or(NOT_CONSTANT)?,
             Expression::Identifier(name) => {
                 let name = &*name.node.name;
-                return self.constants.get(name).cloned().unwrap_or_else(|| Err(format!("`{name}` is not a constant")));
+                return self
+                    .constants
+                    .get(name)
+                    .cloned()
+                    .unwrap_or_else(|| Err(format!("`{name}` is not a constant")));
             }
             Expression::SizeOfTy(name) => Value::size(self.complete_type(&name.node.0.node)?.size),
             Expression::AlignOf(name) => Value::size(self.complete_type(&name.node.0.node)?.align),
-            Expression::SizeOfVal(value) => Value::size(self.complete_type_of(&value.node.0.node)?.size),
+            Expression::SizeOfVal(value) => {
+                Value::size(self.complete_type_of(&value.node.0.node)?.size)
+            }
             Expression::OffsetOf(offset) => Value::size(self.offset_of(&offset.node)?),
             Expression::Cast(cast) => {
                 let ty = self.complete_type(&cast.node.type_name.node)?;
-                let Kind::Integer { signed } = ty.kind else { return Err(NOT_CONSTANT.into()) };
-                Value::new(self.evaluate(&cast.node.expression.node)?.number, 8 * ty.size as u32, signed)
+                let Kind::Integer { signed } = ty.kind else {
+                    return Err(NOT_CONSTANT.into());
+                };
+                Value::new(
+                    self.evaluate(&cast.node.expression.node)?.number,
+                    8 * ty.size as u32,
+                    signed,
+                )
             }
             Expression::Conditional(choice) => {
                 let choice = &choice.node;
@@ -110,13 +136,18 @@ impl<'a> Scope<'a> {
     fn binary(&mut self, binary: &'a BinaryOperatorExpression) -> Result<Value, Unknown> {
         use BinaryOperator::*;
         let (operator, left) = (&binary.operator.node, self.evaluate(&binary.lhs.node)?);
-        if matches!((operator, left.number != 0), (LogicalAnd, false) | (LogicalOr, true)) {
+        if matches!(
+            (operator, left.number != 0),
+            (LogicalAnd, false) | (LogicalOr, true)
+        ) {
             return Ok(Value::truth(left.number != 0));
         }
         let right = self.evaluate(&binary.rhs.node)?;
         let (common, other) = left.balance(right);
         let (a, b) = (common.number, other.number);
-        let shift = u32::try_from(right.number).ok().filter(|&shift| shift < left.bits);
+        let shift = u32::try_from(right.number)
+            .ok()
+            .filter(|&shift| shift < left.bits);
         let value = match operator {
             Multiply => Some(common.with(a.wrapping_mul(b))),
             Divide => a.checked_div(b).map(|it| common.with(it)),
@@ -142,7 +173,11 @@ impl<'a> Scope<'a> {
 
     fn literal(&self, constant: &Constant) -> Option<Value> {
         match constant {
-            Constant::Integer(Integer { base, number, suffix }) => {
+            Constant::Integer(Integer {
+                base,
+                number,
+                suffix,
+            }) => {
                 let radix = match base {
                     IntegerBase::Binary => 2,
                     IntegerBase::Octal => 8,
@@ -151,18 +186,29 @@ impl<'a> Scope<'a> {
                 };
                 let allows = |bits, signed| {
                     (bits == 64 || suffix.size != IntegerSize::LongLong)
-                        && if signed { !suffix.unsigned } else { suffix.unsigned || radix != 10 }
+                        && if signed {
+                            !suffix.unsigned
+                        } else {
+                            suffix.unsigned || radix != 10
+                        }
                 };
-                Some(Value::first_fit(u64::from_str_radix(number, radix).ok()?.into(), allows))
+                Some(Value::first_fit(
+                    u64::from_str_radix(number, radix).ok()?.into(),
+                    allows,
+                ))
             }
-            Constant::Character(text) => match unescape(text.strip_prefix('\'')?.strip_suffix('\'')?)?[..] {
-                [one] => Some(Value::new(one.into(), 8, self.model.signed_char)),
-                // As the Macintosh's four-character codes.
-                ref several => {
-                    let number = several.iter().fold(0u32, |number, &byte| number << 8 | u32::from(byte));
-                    Some(Value::new(number.into(), 32, true))
+            Constant::Character(text) => {
+                match unescape(text.strip_prefix('\'')?.strip_suffix('\'')?)?[..] {
+                    [one] => Some(Value::new(one.into(), 8, self.model.signed_char)),
+                    // As the Macintosh's four-character codes.
+                    ref several => {
+                        let number = several
+                            .iter()
+                            .fold(0u32, |number, &byte| number << 8 | u32::from(byte));
+                        Some(Value::new(number.into(), 32, true))
+                    }
                 }
-            },
+            }
             Constant::Float(_) => None,
         }
     }
@@ -177,7 +223,11 @@ impl<'a> Scope<'a> {
             Some(item) => (item.ty.clone(), item.signature.clone()),
             None => (self.derived_type(expression), None),
         };
-        Typed { ty, spelling: Spelling::default(), signature }
+        Typed {
+            ty,
+            spelling: Spelling::default(),
+            signature,
+        }
     }
 
     fn complete_type_of(&mut self, expression: &'a Expression) -> Result<Type, Unknown> {
@@ -188,7 +238,9 @@ impl<'a> Scope<'a> {
     fn derived_type(&mut self, expression: &'a Expression) -> Result<Type, Unknown> {
         match expression {
             Expression::Cast(cast) => self.type_name(&cast.node.type_name.node).ty,
-            Expression::UnaryOperator(it) if it.node.operator.node == UnaryOperator::Indirection => {
+            Expression::UnaryOperator(it)
+                if it.node.operator.node == UnaryOperator::Indirection =>
+            {
                 self.target_of(&it.node.operand.node)
             }
             Expression::BinaryOperator(it) if it.node.operator.node == BinaryOperator::Index => {
@@ -196,17 +248,31 @@ impl<'a> Scope<'a> {
             }
             Expression::Member(member) => {
                 let record = match member.node.operator.node {
-                    MemberOperator::Direct => self.complete_type_of(&member.node.expression.node)?,
+                    MemberOperator::Direct => {
+                        self.complete_type_of(&member.node.expression.node)?
+                    }
                     MemberOperator::Indirect => self.target_of(&member.node.expression.node)?,
                 };
                 Ok(field(&record, &member.node.identifier.node.name)?.ty)
             }
             Expression::StringLiteral(parts) => {
-                let length = |part: &String| Some(unescape(part.strip_prefix('"')?.strip_suffix('"')?)?.len() as u64);
-                let length = parts.node.iter().map(length).sum::<Option<u64>>().ok_or(NOT_CONSTANT)?;
-                Ok(Type::array(self.integer(1, self.model.signed_char), Some(length + 1)))
+                let length = |part: &String| {
+                    Some(unescape(part.strip_prefix('"')?.strip_suffix('"')?)?.len() as u64)
+                };
+                let length = parts
+                    .node
+                    .iter()
+                    .map(length)
+                    .sum::<Option<u64>>()
+                    .ok_or(NOT_CONSTANT)?;
+                Ok(Type::array(
+                    self.integer(1, self.model.signed_char),
+                    Some(length + 1),
+                ))
             }
-            _ => self.evaluate(expression).map(|value| self.integer((value.bits / 8).into(), value.signed)),
+            _ => self
+                .evaluate(expression)
+                .map(|value| self.integer((value.bits / 8).into(), value.signed)),
         }
     }
 
@@ -219,12 +285,17 @@ impl<'a> Scope<'a> {
 
     fn offset_of(&mut self, offset: &'a OffsetOfExpression) -> Result<u64, Unknown> {
         let designator = &offset.designator.node;
-        let first = field(&self.complete_type(&offset.type_name.node)?, &designator.base.node.name)?;
+        let first = field(
+            &self.complete_type(&offset.type_name.node)?,
+            &designator.base.node.name,
+        )?;
         let (mut ty, mut total) = (first.ty, first.bit_offset / 8);
         for step in &designator.members {
             let distance;
             (ty, distance) = match (&step.node, &ty.kind) {
-                (OffsetMember::Member(name), _) => field(&ty, &name.node.name).map(|it| (it.ty, it.bit_offset / 8))?,
+                (OffsetMember::Member(name), _) => {
+                    field(&ty, &name.node.name).map(|it| (it.ty, it.bit_offset / 8))?
+                }
                 (OffsetMember::Index(index), Kind::Array(element, _)) => {
                     ((**element).clone(), self.count(&index.node)? * element.size)
                 }
@@ -238,9 +309,16 @@ impl<'a> Scope<'a> {
 
 /// The member `name` of a record, or of a nameless record in it.
 fn field(ty: &Type, name: &str) -> Result<Field, Unknown> {
-    let fields = if let Kind::Record(record) = &ty.kind { &record.fields[..] } else { &[] };
+    let fields = if let Kind::Record(record) = &ty.kind {
+        &record.fields[..]
+    } else {
+        &[]
+    };
     let found = fields.iter().find_map(|outer| match &*outer.name {
-        "" => field(&outer.ty, name).ok().map(|it| Field { bit_offset: outer.bit_offset + it.bit_offset, ..it }),
+        "" => field(&outer.ty, name).ok().map(|it| Field {
+            bit_offset: outer.bit_offset + it.bit_offset,
+            ..it
+        }),
         own => (own == name).then(|| outer.clone()),
     });
     found.ok_or_else(|| format!("there is no member `{name}`"))
@@ -258,12 +336,22 @@ fn unescape(text: &str) -> Option<Vec<u8>> {
             b'x' => (0, 16, usize::MAX),
             digit @ b'0'..=b'7' => (digit - b'0', 8, 2),
             letter => {
-                let control = b"abtnvfr".iter().position(|&it| it == letter).map(|at| 7 + at as u8);
-                (control.or(letter.is_ascii_punctuation().then_some(letter))?, 8, 0)
+                let control = b"abtnvfr"
+                    .iter()
+                    .position(|&it| it == letter)
+                    .map(|at| 7 + at as u8);
+                (
+                    control.or(letter.is_ascii_punctuation().then_some(letter))?,
+                    8,
+                    0,
+                )
             }
         };
         for _ in 0..digits {
-            let Some(digit) = rest.next_if_map(|byte| char::from(byte).to_digit(radix).ok_or(byte)) else { break };
+            let Some(digit) = rest.next_if_map(|byte| char::from(byte).to_digit(radix).ok_or(byte))
+            else {
+                break;
+            };
             value = value.wrapping_mul(radix as u8).wrapping_add(digit as u8);
         }
         bytes.push(value);

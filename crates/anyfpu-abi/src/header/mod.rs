@@ -10,6 +10,7 @@ mod specifiers;
 mod tidy;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use lang_c::ast::TranslationUnit;
@@ -51,7 +52,13 @@ impl Headers {
         loop {
             let parse = || parse_preprocessed(&Config::with_clang(), tidied.text.clone());
             let offset = match with_deep_stack(parse) {
-                Ok(parsed) => return Ok(Self { unit: parsed.unit, tidied, preprocessor: String::new() }),
+                Ok(parsed) => {
+                    return Ok(Self {
+                        unit: parsed.unit,
+                        tidied,
+                        preprocessor: String::new(),
+                    });
+                }
                 Err(error) => error.offset,
             };
             dropped += 1;
@@ -59,6 +66,11 @@ impl Headers {
                 return Err(tidied.syntax_error(offset));
             }
         }
+    }
+
+    /// Every file that went into them.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.tidied.file_names().map(PathBuf::from)
     }
 
     /// The data model of `convention`, with enumerations as short as the preprocessor has them.
@@ -77,8 +89,12 @@ impl Headers {
 fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(PARSER_STACK);
-        let thread = thread.spawn_scoped(scope, work).expect("cannot start a thread");
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = thread
+            .spawn_scoped(scope, work)
+            .expect("cannot start a thread");
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -126,13 +142,22 @@ pub struct Spelling {
 impl Spelling {
     /// A type that is written with words alone.
     pub fn plain(words: String) -> Self {
-        Self { before: words, after: String::new() }
+        Self {
+            before: words,
+            after: String::new(),
+        }
     }
 
     /// The same, with no `const` or `volatile`.
     pub fn unqualified(&self) -> Self {
-        let words = self.before.split(' ').filter(|word| !matches!(*word, "const" | "volatile"));
-        Self { before: Vec::from_iter(words).join(" "), after: self.after.clone() }
+        let words = self
+            .before
+            .split(' ')
+            .filter(|word| !matches!(*word, "const" | "volatile"));
+        Self {
+            before: Vec::from_iter(words).join(" "),
+            after: self.after.clone(),
+        }
     }
 
     /// The declaration of `name`, or the name of the type if that is empty.
@@ -148,6 +173,8 @@ impl Spelling {
 pub struct Tag {
     /// `struct name`, or its typedef's name; empty if it has neither.
     pub name: String,
+    /// The typedefs that name it.
+    pub aliases: Vec<String>,
     /// `None` if it is never defined.
     pub definition: Option<Result<Type, Unknown>>,
     /// Its named members, with those of the nameless records in it.
@@ -179,16 +206,24 @@ impl Declarations {
 
     /// `ty`, or its definition if it is a tag.
     pub fn complete(&self, ty: &Type) -> Result<Type, Unknown> {
-        let Kind::Tag(index) = ty.kind else { return Ok(ty.clone()) };
+        let Kind::Tag(index) = ty.kind else {
+            return Ok(ty.clone());
+        };
         let tag = &self.tags[index];
-        tag.definition.clone().unwrap_or_else(|| Err(format!("{} is not defined", tag.name)))
+        tag.definition
+            .clone()
+            .unwrap_or_else(|| Err(format!("{} is not defined", tag.name)))
     }
 
     /// `prototype`, with the definitions of the structures that it passes by value.
     pub fn complete_call(&self, prototype: &Prototype) -> Result<Prototype, Unknown> {
         Ok(Prototype {
             result: self.complete(&prototype.result)?,
-            parameters: prototype.parameters.iter().map(|ty| self.complete(ty)).collect::<Result<_, _>>()?,
+            parameters: prototype
+                .parameters
+                .iter()
+                .map(|ty| self.complete(ty))
+                .collect::<Result<_, _>>()?,
             ..*prototype
         })
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, iter};
 
-use super::tidy::SHORT_ENUMS;
+use super::tidy::{SHORT_ENUMS, TYPED};
 use super::{Error, Headers};
 use crate::placement::Convention;
 
@@ -59,13 +59,19 @@ impl Preprocessor {
     /// the error is that of the first one that is installed.
     pub fn read(&self, source: &Source, convention: Convention) -> Result<Headers, Error> {
         let failed = |error: io::Error| Error(format!("cannot make a temporary file: {error}"));
-        let files = source.files.iter().map(|path| readable(path)).collect::<Result<Vec<_>, _>>()?;
+        let files = source
+            .files
+            .iter()
+            .map(|path| readable(path))
+            .collect::<Result<Vec<_>, _>>()?;
         let stand_ins = tempfile::tempdir().map_err(failed)?;
         for (name, text) in STAND_INS {
             fs::write(stand_ins.path().join(name), text).map_err(failed)?;
         }
         let mut input = tempfile::tempfile().map_err(failed)?;
-        input.write_all(source.main_file().as_bytes()).map_err(failed)?;
+        input
+            .write_all(source.main_file().as_bytes())
+            .map_err(failed)?;
 
         let mut first_error = None;
         for words in self.commands(convention, &files) {
@@ -78,8 +84,12 @@ impl Preprocessor {
                 command.arg("-include").arg(file);
             }
             input.rewind().map_err(failed)?;
-            command.args(["-E", "-w", "-xc", "-"]).stdin(input.try_clone().map_err(failed)?);
-            let Ok(output) = command.output() else { continue };
+            command
+                .args(["-E", "-w", "-xc", "-"])
+                .stdin(input.try_clone().map_err(failed)?);
+            let Ok(output) = command.output() else {
+                continue;
+            };
             let headers = match output.status.success() {
                 true => Headers::parse(&String::from_utf8_lossy(&output.stdout)),
                 false => Err(Error(format!(
@@ -91,7 +101,9 @@ impl Preprocessor {
             match headers {
                 Ok(mut headers) => {
                     headers.preprocessor = words.join(" ");
-                    headers.tidied.claim_system_headers(&files, !source.system.is_empty());
+                    headers
+                        .tidied
+                        .claim_system_headers(&files, !source.system.is_empty());
                     return Ok(headers);
                 }
                 Err(error) => first_error = first_error.or(Some(error)),
@@ -99,7 +111,9 @@ impl Preprocessor {
         }
         Err(first_error.unwrap_or_else(|| match self.command.first() {
             Some(program) => Error(format!("cannot run {program}")),
-            None => Error("no C compiler is installed to preprocess with; name one with --cc".into()),
+            None => {
+                Error("no C compiler is installed to preprocess with; name one with --cc".into())
+            }
         }))
     }
 
@@ -108,10 +122,26 @@ impl Preprocessor {
         let split = |line: &str| Vec::from_iter(line.split_whitespace().map(String::from));
         // The cross compiler for Linux, the options that choose the convention, and its macros.
         let (linux, options, macros) = match convention {
-            Vfp => ("arm-linux-gnueabihf-gcc", "-mfloat-abi=hard", "__arm__ __ARM_EABI__ __ARM_PCS_VFP"),
-            Base => ("arm-linux-gnueabi-gcc", "-mfloat-abi=soft", "__arm__ __ARM_EABI__ __ARM_PCS"),
-            ApcsFpa => ("arm-linux-gnueabi-gcc", "-mabi=apcs-gnu -mfloat-abi=soft -U__SOFTFP__", "__arm__"),
-            ApcsSoft => ("arm-linux-gnueabi-gcc", "-mabi=apcs-gnu -mfloat-abi=soft", "__arm__ __SOFTFP__"),
+            Vfp => (
+                "arm-linux-gnueabihf-gcc",
+                "-mfloat-abi=hard",
+                "__arm__ __ARM_EABI__ __ARM_PCS_VFP",
+            ),
+            Base => (
+                "arm-linux-gnueabi-gcc",
+                "-mfloat-abi=soft",
+                "__arm__ __ARM_EABI__ __ARM_PCS",
+            ),
+            ApcsFpa => (
+                "arm-linux-gnueabi-gcc",
+                "-mabi=apcs-gnu -mfloat-abi=soft -U__SOFTFP__",
+                "__arm__",
+            ),
+            ApcsSoft => (
+                "arm-linux-gnueabi-gcc",
+                "-mabi=apcs-gnu -mfloat-abi=soft",
+                "__arm__ __SOFTFP__",
+            ),
             M68881 => ("m68k-linux-gnu-gcc", "-m68881", "__m68k__ __HAVE_68881__"),
             M68kSoft => ("m68k-linux-gnu-gcc", "-msoft-float", "__m68k__"),
             Mpw => ("", "", "applec macintosh mc68000"),
@@ -119,15 +149,25 @@ impl Preprocessor {
         };
         if !self.command.is_empty() && !linux.is_empty() {
             // Its C library may have headers for its default convention alone.
-            return vec![[self.command.clone(), split(options)].concat(), self.command.clone()];
+            return vec![
+                [self.command.clone(), split(options)].concat(),
+                self.command.clone(),
+            ];
         }
         let mut lines = Vec::new();
         if !linux.is_empty() {
             lines.push(format!("{linux} {options}"));
         }
         if convention.is_arm() {
-            let is_newlib = |file: &PathBuf| file.iter().any(|part| part == "newlib" || part == "arm-none-eabi");
-            let place = if self.prefers_bare_metal || files.iter().any(is_newlib) { 0 } else { 1 };
+            let is_newlib = |file: &PathBuf| {
+                file.iter()
+                    .any(|part| part == "newlib" || part == "arm-none-eabi")
+            };
+            let place = if self.prefers_bare_metal || files.iter().any(is_newlib) {
+                0
+            } else {
+                1
+            };
             lines.insert(place, format!("{BARE_METAL} {options} -mfpu=vfp"));
             lines.push("arm-linux-gnueabihf-gcc".into());
         }
@@ -136,7 +176,9 @@ impl Preprocessor {
             false => "-D__GNUC__=12",
         };
         let macros = String::from_iter(macros.split(' ').flat_map(|name| [" -D", name]));
-        lines.extend(HOST_COMPILERS.map(|host| format!("{host} -undef -nostdinc {dialect}{macros}")));
+        lines.extend(
+            HOST_COMPILERS.map(|host| format!("{host} -undef -nostdinc {dialect}{macros}")),
+        );
         lines.iter().map(|line| split(line)).collect()
     }
 }
@@ -145,10 +187,12 @@ impl Source {
     fn main_file(&self) -> String {
         let implied = ["stdbool.h", "stddef.h", "stdint.h"].map(String::from);
         let implied = implied.iter().filter(|_| !self.text.is_empty());
-        let includes = implied.chain(&self.system).map(|name| format!("#include <{name}>\n"));
+        let includes = implied
+            .chain(&self.system)
+            .map(|name| format!("#include <{name}>\n"));
         let text = self.text.trim_start_matches('\u{feff}');
         let rest = format!(
-            "#if __ARM_SIZEOF_MINIMAL_ENUM == 1\n#pragma {SHORT_ENUMS}\n#endif\n#line 1 \"declarations\"\n{text}\n"
+            "#if __ARM_SIZEOF_MINIMAL_ENUM == 1\n#pragma {SHORT_ENUMS}\n#endif\n#line 1 \"{TYPED}\"\n{text}\n"
         );
         includes.chain(iter::once(rest)).collect()
     }
@@ -161,7 +205,9 @@ fn readable(path: &Path) -> Result<PathBuf, Error> {
         return Err(failed(&"not a regular file"));
     }
     if fs::read(path).map_err(|error| failed(&error))?.contains(&0) {
-        return Err(failed(&"not C source: it is binary, or UTF-16; save a header as UTF-8"));
+        return Err(failed(
+            &"not C source: it is binary, or UTF-16; save a header as UTF-8",
+        ));
     }
     std::path::absolute(path).map_err(|error| failed(&error))
 }

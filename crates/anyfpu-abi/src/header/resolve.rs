@@ -59,7 +59,11 @@ pub fn all(unit: &TranslationUnit, source: &Tidied, model: DataModel) -> Declara
         }
     }
     let mut found = scope.found;
-    let symbols = found.items.iter().enumerate().filter_map(|(index, item)| Some((item.symbol.clone()?, index)));
+    let symbols = found
+        .items
+        .iter()
+        .enumerate()
+        .filter_map(|(index, item)| Some((item.symbol.clone()?, index)));
     found.by_symbol = symbols.collect();
     found
 }
@@ -68,13 +72,22 @@ impl<'a> Scope<'a> {
     fn declaration(&mut self, declaration: &'a Declaration) {
         let has = |class| {
             let mut all = declaration.specifiers.iter();
-            all.any(|it| matches!(&it.node, DeclarationSpecifier::StorageClass(it) if it.node == class))
+            all.any(
+                |it| matches!(&it.node, DeclarationSpecifier::StorageClass(it) if it.node == class),
+            )
         };
-        let (is_typedef, is_static) = (has(StorageClassSpecifier::Typedef), has(StorageClassSpecifier::Static));
+        let (is_typedef, is_static) = (
+            has(StorageClassSpecifier::Typedef),
+            has(StorageClassSpecifier::Static),
+        );
         let (base, shared) = self.specifiers(declaration.specifiers.iter().map(Specifier::from));
         for declarator in &declaration.declarators {
             let mut attributes = shared.clone();
-            let (name, mut typed) = self.declarator(base.clone(), Some(&declarator.node.declarator), &mut attributes);
+            let (name, mut typed) = self.declarator(
+                base.clone(),
+                Some(&declarator.node.declarator),
+                &mut attributes,
+            );
             if is_typedef {
                 typed.ty = typed.ty.and_then(|ty| self.typedef(name, ty, &attributes));
                 self.typedefs.insert(name, typed.clone());
@@ -98,7 +111,9 @@ impl<'a> Scope<'a> {
     fn add(&mut self, name: &'a str, item: Item, has_label: bool) {
         let items = &mut self.found.items;
         let index = *self.items.entry(name).or_insert(items.len());
-        let Some(earlier) = items.get_mut(index) else { return items.push(item) };
+        let Some(earlier) = items.get_mut(index) else {
+            return items.push(item);
+        };
         earlier.is_own |= item.is_own;
         if has_label {
             earlier.symbol = item.symbol;
@@ -111,6 +126,7 @@ impl<'a> Scope<'a> {
     fn typedef(&mut self, name: &str, ty: Type, attributes: &Attributes) -> Result<Type, Unknown> {
         if let Kind::Tag(index) = ty.kind {
             let tag = &mut self.found.tags[index];
+            tag.aliases.push(name.into());
             if tag.name.is_empty() {
                 tag.name = name.into();
             }
@@ -119,13 +135,19 @@ impl<'a> Scope<'a> {
             }
         }
         match attributes.packing.aligned {
-            Some(align) => Ok(Type { align, ..self.found.complete(&ty)? }),
+            Some(align) => Ok(Type {
+                align,
+                ..self.found.complete(&ty)?
+            }),
             None => Ok(ty),
         }
     }
 
     pub fn make_transparent(&mut self, tag: usize) {
-        if let Some(Ok(Type { kind: Kind::Record(record), .. })) = &self.found.tags[tag].definition
+        if let Some(Ok(Type {
+            kind: Kind::Record(record),
+            ..
+        })) = &self.found.tags[tag].definition
             && let Some(first) = record.fields.first()
         {
             self.transparent.insert(tag, first.ty.clone());
@@ -135,7 +157,8 @@ impl<'a> Scope<'a> {
     /// The type that is named in a cast or by `sizeof`.
     pub fn type_name(&mut self, name: &'a TypeName) -> Typed {
         let (base, mut attributes) = self.specifiers(name.specifiers.iter().map(Specifier::from));
-        self.declarator(base, name.declarator.as_ref(), &mut attributes).1
+        self.declarator(base, name.declarator.as_ref(), &mut attributes)
+            .1
     }
 
     /// The name and the type that a declarator declares. Its attributes are added to `attributes`.
@@ -150,7 +173,10 @@ impl<'a> Scope<'a> {
             _ => None,
         };
         let (mut name, mut steps) = ("", Vec::new());
-        for Node { node: declarator, .. } in std::iter::successors(outermost, nested) {
+        for Node {
+            node: declarator, ..
+        } in std::iter::successors(outermost, nested)
+        {
             if let DeclaratorKind::Identifier(identifier) = &declarator.kind.node {
                 name = &identifier.node.name;
             }
@@ -158,7 +184,12 @@ impl<'a> Scope<'a> {
             // Pointers apply from left to right, and then suffixes from right to left.
             let derived = declarator.derived.iter().map(|it| &it.node);
             let is_pointer = |it: &&DerivedDeclarator| matches!(it, DerivedDeclarator::Pointer(_));
-            steps.extend(derived.clone().filter(is_pointer).chain(derived.filter(|it| !is_pointer(it)).rev()));
+            steps.extend(
+                derived
+                    .clone()
+                    .filter(is_pointer)
+                    .chain(derived.filter(|it| !is_pointer(it)).rev()),
+            );
         }
         typed.ty = typed.ty.and_then(|ty| self.resized(ty, attributes));
         for step in steps {
@@ -169,8 +200,17 @@ impl<'a> Scope<'a> {
         (name, typed)
     }
 
-    fn derive(&mut self, inner: Typed, step: &'a DerivedDeclarator, attributes: &mut Attributes) -> Typed {
-        let Typed { ty, mut spelling, signature } = inner;
+    fn derive(
+        &mut self,
+        inner: Typed,
+        step: &'a DerivedDeclarator,
+        attributes: &mut Attributes,
+    ) -> Typed {
+        let Typed {
+            ty,
+            mut spelling,
+            signature,
+        } = inner;
         match step {
             DerivedDeclarator::Pointer(qualifiers) | DerivedDeclarator::Block(qualifiers) => {
                 for qualifier in qualifiers {
@@ -190,9 +230,24 @@ impl<'a> Scope<'a> {
                 };
                 let close = if needs_brackets { ")" } else { "" };
                 let after = format!("{close}{}", std::mem::take(&mut spelling.after));
-                let spelling = Spelling { before: spelling.declare(star), after };
-                let signature = signature.filter(|_| !matches!(ty, Ok(Type { kind: Kind::Pointer(_), .. })));
-                Typed { ty: ty.map(|ty| self.pointer(ty)), spelling, signature }
+                let spelling = Spelling {
+                    before: spelling.declare(star),
+                    after,
+                };
+                let signature = signature.filter(|_| {
+                    !matches!(
+                        ty,
+                        Ok(Type {
+                            kind: Kind::Pointer(_),
+                            ..
+                        })
+                    )
+                });
+                Typed {
+                    ty: ty.map(|ty| self.pointer(ty)),
+                    spelling,
+                    signature,
+                }
             }
             DerivedDeclarator::Array(array) => {
                 let length = match &array.node.size {
@@ -201,19 +256,37 @@ impl<'a> Scope<'a> {
                     }
                     _ => Ok(None),
                 };
-                let shown = length.clone().ok().flatten().map(|length| length.to_string());
-                spelling.after.insert_str(0, &format!("[{}]", shown.unwrap_or_default()));
+                let shown = length
+                    .clone()
+                    .ok()
+                    .flatten()
+                    .map(|length| length.to_string());
+                spelling
+                    .after
+                    .insert_str(0, &format!("[{}]", shown.unwrap_or_default()));
                 // A parameter's length may be a variable, and does not matter.
-                let length = length.or_else(|unknown| if attributes.is_parameter { Ok(None) } else { Err(unknown) });
+                let length = length.or_else(|unknown| {
+                    if attributes.is_parameter {
+                        Ok(None)
+                    } else {
+                        Err(unknown)
+                    }
+                });
                 let ty = ty.and_then(|ty| Ok(Type::array(self.found.complete(&ty)?, length?)));
-                Typed { ty, spelling, signature: None }
+                Typed {
+                    ty,
+                    spelling,
+                    signature: None,
+                }
             }
             DerivedDeclarator::Function(function) => {
                 let list = &function.node.parameters;
                 self.function(ty, spelling, list, function.node.ellipsis == Ellipsis::Some)
             }
             DerivedDeclarator::KRFunction(names) => {
-                let unknown = names.first().map(|name| format!("`{}` is not a type", name.node.name));
+                let unknown = names
+                    .first()
+                    .map(|name| format!("`{}` is not a type", name.node.name));
                 self.function(unknown.map_or(ty, Err), spelling, &[], false)
             }
         }
@@ -226,13 +299,21 @@ impl<'a> Scope<'a> {
         list: &'a [Node<ParameterDeclaration>],
         is_variadic: bool,
     ) -> Typed {
-        let mut signature = Signature { result: spelling.clone(), parameters: Vec::new() };
+        let mut signature = Signature {
+            result: spelling.clone(),
+            parameters: Vec::new(),
+        };
         let (mut parameters, mut shown) = (Vec::new(), Vec::new());
-        for Node { node: parameter, .. } in list {
-            let (base, mut attributes) = self.specifiers(parameter.specifiers.iter().map(Specifier::from));
+        for Node {
+            node: parameter, ..
+        } in list
+        {
+            let (base, mut attributes) =
+                self.specifiers(parameter.specifiers.iter().map(Specifier::from));
             attributes.is_parameter = true;
             self.attributes(&parameter.extensions, &mut attributes);
-            let (name, typed) = self.declarator(base, parameter.declarator.as_ref(), &mut attributes);
+            let (name, typed) =
+                self.declarator(base, parameter.declarator.as_ref(), &mut attributes);
             shown.push(typed.spelling.declare(""));
             if typed.ty.as_ref().is_ok_and(|ty| ty.kind == Kind::Void) {
                 continue;
@@ -246,16 +327,26 @@ impl<'a> Scope<'a> {
             }));
         }
         shown.extend(is_variadic.then(|| "...".into()));
-        spelling.after.insert_str(0, &format!("({})", shown.join(", ")));
+        spelling
+            .after
+            .insert_str(0, &format!("({})", shown.join(", ")));
         let ty = result.and_then(|result| {
             if matches!(result.kind, Kind::Array(..) | Kind::Function(_)) {
                 return Err("a function cannot return an array or a function".into());
             }
             let parameters = parameters.into_iter().collect::<Result<_, _>>()?;
-            let prototype = Prototype { is_variadic, is_unspecified: list.is_empty(), ..Prototype::new(result, parameters) };
+            let prototype = Prototype {
+                is_variadic,
+                is_unspecified: list.is_empty(),
+                ..Prototype::new(result, parameters)
+            };
             Ok(Type::scalar(Kind::Function(prototype.into()), 1))
         });
-        Typed { ty, spelling, signature: Some(signature.into()) }
+        Typed {
+            ty,
+            spelling,
+            signature: Some(signature.into()),
+        }
     }
 
     pub fn pointer(&self, target: Type) -> Type {
@@ -274,13 +365,19 @@ pub fn bounded(ty: Type) -> Result<Type, Unknown> {
         match &ty.kind {
             Kind::Pointer(part) | Kind::Array(part, _) => inner(part),
             Kind::Record(record) => record.fields.iter().all(|field| inner(&field.ty)),
-            Kind::Function(prototype) => prototype.parameters.iter().chain([&prototype.result]).all(inner),
+            Kind::Function(prototype) => prototype
+                .parameters
+                .iter()
+                .chain([&prototype.result])
+                .all(inner),
             _ => true,
         }
     }
     match (ty.size <= MAX_SIZE, fits(&ty, 0, &mut 0)) {
         (true, true) => Ok(ty),
         (false, _) => Err("a type is larger than 4 GiB".into()),
-        (_, false) => Err(format!("a type has over {MAX_PARTS} parts, or nests over {MAX_DEPTH} deep")),
+        (_, false) => Err(format!(
+            "a type has over {MAX_PARTS} parts, or nests over {MAX_DEPTH} deep"
+        )),
     }
 }

@@ -67,8 +67,16 @@ impl Attributes {
         }
         let kind = match &ty.kind {
             _ if self.pcs.is_none() => return Ok(ty),
-            Kind::Function(prototype) => Kind::Function(Prototype { pcs: self.pcs, ..(**prototype).clone() }.into()),
-            Kind::Pointer(target) => Kind::Pointer(self.with_convention((**target).clone())?.into()),
+            Kind::Function(prototype) => Kind::Function(
+                Prototype {
+                    pcs: self.pcs,
+                    ..(**prototype).clone()
+                }
+                .into(),
+            ),
+            Kind::Pointer(target) => {
+                Kind::Pointer(self.with_convention((**target).clone())?.into())
+            }
             _ => return Ok(ty),
         };
         Ok(Type { kind, ..ty })
@@ -78,7 +86,8 @@ impl Attributes {
 impl<'a> Scope<'a> {
     pub fn specifiers(&mut self, list: impl Iterator<Item = Specifier<'a>>) -> (Typed, Attributes) {
         let mut list = list.peekable();
-        let (mut attributes, mut words, mut basic) = (Attributes::default(), Vec::new(), Vec::new());
+        let (mut attributes, mut words, mut basic) =
+            (Attributes::default(), Vec::new(), Vec::new());
         let (mut named, mut signature, mut is_atomic) = (None, None, false);
         while let Some(specifier) = list.next() {
             let specifier = match specifier {
@@ -108,14 +117,21 @@ impl<'a> Scope<'a> {
                 self.attributes(list, &mut own);
             }
             let word = text.split(" {").next().unwrap_or(text);
-            words.push(if text.ends_with('}') && !word.contains(' ') { format!("{word} {{...}}") } else { word.into() });
+            words.push(if text.ends_with('}') && !word.contains(' ') {
+                format!("{word} {{...}}")
+            } else {
+                word.into()
+            });
             let typed = match &specifier.node {
                 TypeSpecifier::Struct(record) => {
                     named = Some(Ok(self.record(record, &own)));
                     continue;
                 }
                 TypeSpecifier::Enum(list) => {
-                    named = Some(self.enumeration(&list.node, &own).and_then(|ty| self.resized(ty, &own)));
+                    named = Some(
+                        self.enumeration(&list.node, &own)
+                            .and_then(|ty| self.resized(ty, &own)),
+                    );
                     continue;
                 }
                 TypeSpecifier::TypedefName(name) => match self.typedefs.get(&*name.node.name) {
@@ -129,8 +145,14 @@ impl<'a> Scope<'a> {
                     is_atomic = true;
                     self.type_name(&name.node)
                 }
-                TypeSpecifier::TypeOf(Node { node: TypeOf::Type(name), .. }) => self.type_name(&name.node),
-                TypeSpecifier::TypeOf(Node { node: TypeOf::Expression(value), .. }) => self.type_of(&value.node),
+                TypeSpecifier::TypeOf(Node {
+                    node: TypeOf::Type(name),
+                    ..
+                }) => self.type_name(&name.node),
+                TypeSpecifier::TypeOf(Node {
+                    node: TypeOf::Expression(value),
+                    ..
+                }) => self.type_of(&value.node),
                 other => {
                     basic.push(other);
                     continue;
@@ -138,12 +160,23 @@ impl<'a> Scope<'a> {
             };
             (named, signature) = (Some(typed.ty), typed.signature);
         }
-        let ty = named.unwrap_or_else(|| self.basic(&basic)).and_then(|ty| match ty.kind {
-            Kind::Tag(_) | Kind::Complex(_) if is_atomic => Err("compilers differ over _Atomic structures".into()),
-            _ => Ok(ty),
-        });
+        let ty = named
+            .unwrap_or_else(|| self.basic(&basic))
+            .and_then(|ty| match ty.kind {
+                Kind::Tag(_) | Kind::Complex(_) if is_atomic => {
+                    Err("compilers differ over _Atomic structures".into())
+                }
+                _ => Ok(ty),
+            });
         let spelling = Spelling::plain(words.join(" "));
-        (Typed { ty, spelling, signature }, attributes)
+        (
+            Typed {
+                ty,
+                spelling,
+                signature,
+            },
+            attributes,
+        )
     }
 
     fn basic(&self, words: &[&TypeSpecifier]) -> Result<Type, Unknown> {
@@ -156,7 +189,9 @@ impl<'a> Scope<'a> {
             TS18661Float(it) => Some(match (&it.format, it.width) {
                 (TS18661FloatFormat::BinaryInterchange, 16 | 32 | 64) => Ok(it.width as u64 / 8),
                 (TS18661FloatFormat::BinaryExtended, 32) => Ok(8),
-                (TS18661FloatFormat::BinaryExtended, 64) if self.model.long_double > 8 => Ok(self.model.long_double),
+                (TS18661FloatFormat::BinaryExtended, 64) if self.model.long_double > 8 => {
+                    Ok(self.model.long_double)
+                }
                 _ => Err("the target has no such floating-point type"),
             }),
             _ => None,
@@ -166,11 +201,17 @@ impl<'a> Scope<'a> {
             None if has(Void) => Type::VOID,
             None if words == [&Complex] => self.model.scalar(Kind::Float, 8),
             None if has(Bool) => self.integer(1, false),
-            None if has(Char) => self.integer(1, has(Signed) || !has(Unsigned) && self.model.signed_char),
+            None if has(Char) => {
+                self.integer(1, has(Signed) || !has(Unsigned) && self.model.signed_char)
+            }
             None if has(Short) => self.integer(2, !has(Unsigned)),
             None => self.integer(if longs > 1 { 8 } else { 4 }, !has(Unsigned)),
         };
-        Ok(if has(Complex) { Type::complex(real) } else { real })
+        Ok(if has(Complex) {
+            Type::complex(real)
+        } else {
+            real
+        })
     }
 
     pub fn integer(&self, size: u64, signed: bool) -> Type {
@@ -210,7 +251,10 @@ impl<'a> Scope<'a> {
             Some(Vector::Bytes(size)) => size,
             Some(Vector::Lanes(lanes)) => lanes.saturating_mul(ty.size),
         };
-        if !size.is_power_of_two() || size < ty.size || !matches!(ty.kind, Kind::Float | Kind::Integer { .. }) {
+        if !size.is_power_of_two()
+            || size < ty.size
+            || !matches!(ty.kind, Kind::Float | Kind::Integer { .. })
+        {
             return Err("a vector must be a power of two of numbers".into());
         }
         bounded(self.model.vector(ty, size))
@@ -229,13 +273,21 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn attribute(&mut self, attribute: &'a Attribute, found: &mut Attributes) -> Result<(), Unknown> {
+    fn attribute(
+        &mut self,
+        attribute: &'a Attribute,
+        found: &mut Attributes,
+    ) -> Result<(), Unknown> {
         let name = &*attribute.name.node;
         let align = match (name, attribute.arguments.first().map(|it| &it.node)) {
             ("aligned", None) => self.model.max_align,
             ("aligned", Some(value)) => self.count(value)?,
-            ("alignas", Some(Expression::SizeOfVal(value))) => self.count(&value.node.0.node)?.max(1),
-            ("alignas", Some(Expression::SizeOfTy(ty))) => self.complete_type(&ty.node.0.node)?.align,
+            ("alignas", Some(Expression::SizeOfVal(value))) => {
+                self.count(&value.node.0.node)?.max(1)
+            }
+            ("alignas", Some(Expression::SizeOfTy(ty))) => {
+                self.complete_type(&ty.node.0.node)?.align
+            }
             (_, argument) => {
                 match (name, argument) {
                     ("packed", _) => found.packing.packed = true,
@@ -243,7 +295,9 @@ impl<'a> Scope<'a> {
                     ("mode", Some(Expression::Identifier(mode))) => {
                         found.mode = Some(mode.node.name.trim_matches('_').into());
                     }
-                    ("vector_size", Some(size)) => found.vector = Some(Vector::Bytes(self.count(size)?)),
+                    ("vector_size", Some(size)) => {
+                        found.vector = Some(Vector::Bytes(self.count(size)?))
+                    }
                     ("neon_vector_type" | "ext_vector_type", Some(lanes)) => {
                         found.vector = Some(Vector::Lanes(self.count(lanes)?));
                     }
@@ -266,21 +320,35 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    fn record(&mut self, Node { node: record, span }: &'a Node<StructType>, attributes: &Attributes) -> Type {
+    fn record(
+        &mut self,
+        Node { node: record, span }: &'a Node<StructType>,
+        attributes: &Attributes,
+    ) -> Type {
         let is_union = record.kind.node == StructKind::Union;
         let name = record.identifier.as_ref().map(|name| &*name.node.name);
         let fresh = self.found.tags.len();
         let index = name.map_or(fresh, |name| *self.records.entry(name).or_insert(fresh));
         if index == fresh {
             let keyword = if is_union { "union" } else { "struct" };
-            let name = name.map(|name| format!("{keyword} {name}")).unwrap_or_default();
-            self.found.tags.push(Tag { name, definition: None, members: Vec::new(), is_own: false });
+            let name = name
+                .map(|name| format!("{keyword} {name}"))
+                .unwrap_or_default();
+            self.found.tags.push(Tag {
+                name,
+                aliases: Vec::new(),
+                definition: None,
+                members: Vec::new(),
+                is_own: false,
+            });
         }
         if let Some(body) = &record.declarations {
             // GCC takes the limit that holds at the closing brace.
             let limit = self.source.pack(span.end - 1);
             let definition = self.members(body).and_then(|(declared, shown)| {
-                let ty = self.model.record(is_union, declared, attributes.packing, limit);
+                let ty = self
+                    .model
+                    .record(is_union, declared, attributes.packing, limit);
                 self.found.tags[index].members = self.flatten(&ty, shown);
                 attributes.with_convention(bounded(ty)?)
             });
@@ -290,17 +358,29 @@ impl<'a> Scope<'a> {
                 self.make_transparent(index);
             }
         }
-        Type { kind: Kind::Tag(index), ..Type::VOID }
+        Type {
+            kind: Kind::Tag(index),
+            ..Type::VOID
+        }
     }
 
     /// The members of a record, and each as it is written.
-    fn members(&mut self, body: &'a [Node<StructDeclaration>]) -> Result<(Vec<Declared>, Vec<Typed>), Unknown> {
+    fn members(
+        &mut self,
+        body: &'a [Node<StructDeclaration>],
+    ) -> Result<(Vec<Declared>, Vec<Typed>), Unknown> {
         let (mut declared, mut shown) = (Vec::new(), Vec::new());
         for declaration in body {
-            let StructDeclaration::Field(Node { node: field, .. }) = &declaration.node else { continue };
+            let StructDeclaration::Field(Node { node: field, .. }) = &declaration.node else {
+                continue;
+            };
             let (base, shared) = self.specifiers(field.specifiers.iter().map(Specifier::from));
-            let mut declarators =
-                Vec::from_iter(field.declarators.iter().map(|it| (it.node.declarator.as_ref(), it.node.bit_width.as_ref())));
+            let mut declarators = Vec::from_iter(
+                field
+                    .declarators
+                    .iter()
+                    .map(|it| (it.node.declarator.as_ref(), it.node.bit_width.as_ref())),
+            );
             if declarators.is_empty() && self.nameless_tag(&base).is_some() {
                 declarators.push((None, None));
             }
@@ -309,10 +389,17 @@ impl<'a> Scope<'a> {
                 let (name, typed) = self.declarator(base.clone(), declarator, &mut attributes);
                 let ty = self.found.complete(&typed.ty.clone()?)?;
                 let bits = width.map(|width| self.count(&width.node)).transpose()?;
-                if bits.is_some_and(|bits| bits > 8 * ty.size || !matches!(ty.kind, Kind::Integer { .. })) {
+                if bits.is_some_and(|bits| {
+                    bits > 8 * ty.size || !matches!(ty.kind, Kind::Integer { .. })
+                }) {
                     return Err(format!("the bit-field `{name}` does not fit its type"));
                 }
-                declared.push(Declared { name: name.into(), ty, bits, packing: attributes.packing });
+                declared.push(Declared {
+                    name: name.into(),
+                    ty,
+                    bits,
+                    packing: attributes.packing,
+                });
                 shown.push(typed);
             }
         }
@@ -320,12 +407,16 @@ impl<'a> Scope<'a> {
     }
 
     fn nameless_tag(&self, typed: &Typed) -> Option<&Tag> {
-        let Kind::Tag(index) = typed.ty.as_ref().ok()?.kind else { return None };
+        let Kind::Tag(index) = typed.ty.as_ref().ok()?.kind else {
+            return None;
+        };
         Some(&self.found.tags[index]).filter(|tag| tag.name.is_empty())
     }
 
     fn flatten(&self, ty: &Type, shown: Vec<Typed>) -> Vec<Member> {
-        let Kind::Record(record) = &ty.kind else { return Vec::new() };
+        let Kind::Record(record) = &ty.kind else {
+            return Vec::new();
+        };
         let mut members = Vec::new();
         for (field, typed) in record.fields.iter().zip(shown) {
             let (path, bit_offset) = (field.name.clone(), field.bit_offset);
@@ -337,34 +428,60 @@ impl<'a> Scope<'a> {
                     ..member.clone()
                 }));
             } else if !path.is_empty() {
-                members.push(Member { path, spelling: typed.spelling, bit_offset, bits: field.bits, size: field.ty.size });
+                members.push(Member {
+                    path,
+                    spelling: typed.spelling,
+                    bit_offset,
+                    bits: field.bits,
+                    size: field.ty.size,
+                });
             }
         }
         members
     }
 
-    fn enumeration(&mut self, list: &'a EnumType, attributes: &Attributes) -> Result<Type, Unknown> {
+    fn enumeration(
+        &mut self,
+        list: &'a EnumType,
+        attributes: &Attributes,
+    ) -> Result<Type, Unknown> {
         let name = list.identifier.as_ref().map(|name| &*name.node.name);
         if list.enumerators.is_empty() {
             let name = name.unwrap_or_default();
-            return self.enums.get(name).cloned().unwrap_or_else(|| Err(format!("enum {name} is not defined")));
+            return self
+                .enums
+                .get(name)
+                .cloned()
+                .unwrap_or_else(|| Err(format!("enum {name} is not defined")));
         }
         let (mut next, mut range) = (Ok(0), Ok((0, 0)));
-        for Node { node: enumerator, .. } in &list.enumerators {
+        for Node {
+            node: enumerator, ..
+        } in &list.enumerators
+        {
             let value = match &enumerator.expression {
                 Some(value) => self.evaluate(&value.node).map(|value| value.number),
                 None => next,
             };
-            self.constants.insert(&enumerator.identifier.node.name, value.clone().map(Value::smallest));
+            self.constants.insert(
+                &enumerator.identifier.node.name,
+                value.clone().map(Value::smallest),
+            );
             next = value.clone().map(|value| value + 1);
-            range = range.and_then(|(low, high): (i128, i128)| value.map(|value| (low.min(value), high.max(value))));
+            range = range.and_then(|(low, high): (i128, i128)| {
+                value.map(|value| (low.min(value), high.max(value)))
+            });
         }
         let ty = range.map(|(low, high)| {
             let holds = |size: &u64| {
                 let limit = 1i128 << (8 * size - u64::from(low < 0));
                 low >= -limit && high < limit
             };
-            let sizes: &[u64] = if self.model.short_enums || attributes.packing.packed { &[1, 2, 4] } else { &[4] };
+            let sizes: &[u64] = if self.model.short_enums || attributes.packing.packed {
+                &[1, 2, 4]
+            } else {
+                &[4]
+            };
             self.integer(sizes.iter().copied().find(holds).unwrap_or(8), low < 0)
         });
         self.enums.extend(name.map(|name| (name, ty.clone())));

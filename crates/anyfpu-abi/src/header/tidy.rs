@@ -12,12 +12,24 @@ use super::Error;
 /// The pragma by which the preprocessor says that its enumerations are short.
 pub const SHORT_ENUMS: &str = "anyfpu_short_enums";
 
+/// What messages call the declarations that are in no file.
+pub const TYPED: &str = "declarations";
+
 /// The types that compilers have built in. `resolve` gives them their meaning.
-const BUILT_IN: &str = "typedef int __fp16, __bf16, __int128, __int128_t, __uint128_t, __float128, extended, comp;\n";
+const BUILT_IN: &str =
+    "typedef int __fp16, __bf16, __int128, __int128_t, __uint128_t, __float128, extended, comp;\n";
 
 const KEPT_ATTRIBUTES: [&str; 10] = [
-    "aligned", "packed", "mode", "vector_size", "neon_vector_type", "ext_vector_type", "pcs",
-    "transparent_union", "pascal", "ms_struct",
+    "aligned",
+    "packed",
+    "mode",
+    "vector_size",
+    "neon_vector_type",
+    "ext_vector_type",
+    "pcs",
+    "transparent_union",
+    "pascal",
+    "ms_struct",
 ];
 
 const MAX_NESTING: usize = 64;
@@ -59,8 +71,15 @@ struct Token<'a> {
 
 impl Tidied {
     pub fn new(preprocessed: &str) -> Result<Self, Error> {
-        let mut this = Self { text: BUILT_IN.into(), ..Self::default() };
-        this.files.push(File { name: "declarations".into(), is_system: false, is_own: true });
+        let mut this = Self {
+            text: BUILT_IN.into(),
+            ..Self::default()
+        };
+        this.files.push(File {
+            name: TYPED.into(),
+            is_system: false,
+            is_own: true,
+        });
         this.ends.push(this.text.len());
         let tokens = this.tokens(preprocessed);
         let mut rest = &tokens[..];
@@ -68,7 +87,11 @@ impl Tidied {
             let declaration = this.next_declaration(&mut rest)?;
             let words = Vec::from_iter(declaration.iter().map(|token| token.text));
             match words[..] {
-                [] | ["_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__", ..] => {}
+                []
+                | [
+                    "_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__",
+                    ..,
+                ] => {}
                 // glibc defines these keywords for compilers that lack them.
                 ["typedef", .., name] if name.starts_with("_Float") => {}
                 _ => this.write(&declaration),
@@ -102,7 +125,11 @@ impl Tidied {
                     origin.file = *numbers.entry(name).or_insert_with(|| {
                         let is_system = flags.contains(&"3");
                         let name = name.trim_matches('"').into();
-                        self.files.push(File { name, is_system, is_own: !is_system });
+                        self.files.push(File {
+                            name,
+                            is_system,
+                            is_own: !is_system,
+                        });
                         self.files.len() - 1
                     });
                 }
@@ -125,39 +152,66 @@ impl Tidied {
             let made = |text| Token { text, ..token };
             run += 1;
             if run > MAX_RUN || open.len() > MAX_NESTING {
-                return Err(self.error(token.origin, "this declaration is too long or nests too deeply"));
+                return Err(self.error(
+                    token.origin,
+                    "this declaration is too long or nests too deeply",
+                ));
             }
             match token.text {
                 "__attribute__" | "__attribute" | "_Alignas" if next == "(" => {
                     let group = take_group(rest);
                     let list = match token.text {
                         // `sizeof` takes both a type and an expression.
-                        "_Alignas" => [&["alignas", "(", "sizeof"].map(made), group, &[made(")")]].concat(),
+                        "_Alignas" => {
+                            [&["alignas", "(", "sizeof"].map(made), group, &[made(")")]].concat()
+                        }
                         _ => kept_attributes(group),
                     };
                     if !is_shallow(&list) {
-                        return Err(self.error(token.origin, "this attribute is too long or nests too deeply"));
+                        return Err(self.error(
+                            token.origin,
+                            "this attribute is too long or nests too deeply",
+                        ));
                     }
                     let follows_keyword = matches!(previous, "struct" | "union" | "enum");
                     if !list.is_empty() {
-                        let whole = [&["__attribute__", "(", "("].map(made), &list[..], &[made(")"); 2]];
-                        if follows_keyword { &mut waiting } else { &mut kept }.extend(whole.concat());
+                        let whole = [
+                            &["__attribute__", "(", "("].map(made),
+                            &list[..],
+                            &[made(")"); 2],
+                        ];
+                        if follows_keyword {
+                            &mut waiting
+                        } else {
+                            &mut kept
+                        }
+                        .extend(whole.concat());
                     }
                 }
                 "[" if next == "[" => {
                     let group = take_group(rest);
-                    if group.iter().any(|token| KEPT_ATTRIBUTES.contains(&token.text.trim_matches('_'))) {
-                        return Err(self.error(token.origin, "write this attribute as __attribute__((...))"));
+                    if group
+                        .iter()
+                        .any(|token| KEPT_ATTRIBUTES.contains(&token.text.trim_matches('_')))
+                    {
+                        return Err(self
+                            .error(token.origin, "write this attribute as __attribute__((...))"));
                     }
                     rest.split_off_first();
                 }
                 "__extension__" => {}
                 "extern" if next.starts_with('"') => {
-                    return Err(self.error(token.origin, "this is C++; guard it with #ifdef __cplusplus"));
+                    return Err(self.error(
+                        token.origin,
+                        "this is C++; guard it with #ifdef __cplusplus",
+                    ));
                 }
                 ";" if open.is_empty() => break,
                 "=" if open.is_empty() => {
-                    while rest.first().is_some_and(|token| !matches!(token.text, "," | ";")) {
+                    while rest
+                        .first()
+                        .is_some_and(|token| !matches!(token.text, "," | ";"))
+                    {
                         take_group(rest);
                     }
                 }
@@ -170,7 +224,11 @@ impl Tidied {
                 }
                 "(" | "[" | "{" => {
                     let attributes = std::mem::take(&mut waiting);
-                    open.push(if token.text == "{" { attributes } else { Vec::new() });
+                    open.push(if token.text == "{" {
+                        attributes
+                    } else {
+                        Vec::new()
+                    });
                     kept.push(token);
                 }
                 ")" | "]" | "}" => {
@@ -207,7 +265,15 @@ impl Tidied {
 
     /// Whether the text at `offset` is in a header that was asked for.
     pub fn is_own(&self, offset: usize) -> bool {
-        self.origin(offset).is_some_and(|origin| self.files[origin.file].is_own)
+        self.origin(offset)
+            .is_some_and(|origin| self.files[origin.file].is_own)
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.files
+            .iter()
+            .map(|file| &*file.name)
+            .filter(|&name| name != TYPED)
     }
 
     /// The limit of `#pragma pack` at `offset`.
@@ -220,23 +286,31 @@ impl Tidied {
     pub fn claim_system_headers(&mut self, files: &[PathBuf], by_name: bool) {
         let folder = |file: &Path| Some(fs::canonicalize(file).ok()?.parent()?.to_owned());
         let asked = Vec::from_iter(files.iter().filter_map(|file| folder(file)));
-        let is_beside = |file: &File| file.is_system && folder(file.name.as_ref()).is_some_and(|it| asked.contains(&it));
+        let is_beside = |file: &File| {
+            file.is_system && folder(file.name.as_ref()).is_some_and(|it| asked.contains(&it))
+        };
         if by_name || self.files.iter().any(is_beside) {
             self.files.iter_mut().for_each(|file| file.is_own = true);
         }
     }
 
     fn declaration_at(&self, offset: usize) -> Range<usize> {
-        let index = self.ends.partition_point(|&end| end <= offset).min(self.ends.len() - 1);
+        let index = self
+            .ends
+            .partition_point(|&end| end <= offset)
+            .min(self.ends.len() - 1);
         self.ends[index.saturating_sub(1)]..self.ends[index]
     }
 
     /// Blanks the declaration at `offset`, if it is the system's.
     pub fn drop_system_declaration(&mut self, offset: usize) -> bool {
-        let is_system = self.origin(offset).is_some_and(|origin| self.files[origin.file].is_system);
+        let is_system = self
+            .origin(offset)
+            .is_some_and(|origin| self.files[origin.file].is_system);
         if is_system {
             let range = self.declaration_at(offset);
-            self.text.replace_range(range.clone(), &" ".repeat(range.len()));
+            self.text
+                .replace_range(range.clone(), &" ".repeat(range.len()));
         }
         is_system
     }
@@ -244,9 +318,14 @@ impl Tidied {
     pub fn syntax_error(&self, offset: usize) -> Error {
         const SHOWN: usize = 6;
         let range = self.declaration_at(offset);
-        let words = |range: Range<usize>| Vec::from_iter(self.text.get(range).unwrap_or_default().split_whitespace());
+        let words = |range: Range<usize>| {
+            Vec::from_iter(self.text.get(range).unwrap_or_default().split_whitespace())
+        };
         let (before, after) = (words(range.start..offset), words(offset..range.end));
-        let near = [&before[before.len().saturating_sub(SHOWN)..], &after[..after.len().min(SHOWN)]];
+        let near = [
+            &before[before.len().saturating_sub(SHOWN)..],
+            &after[..after.len().min(SHOWN)],
+        ];
         let cause = format!(
             "cannot parse `{}` at `{}`; is a type not declared, or a macro not defined?",
             near.concat().join(" "),
@@ -256,7 +335,10 @@ impl Tidied {
     }
 
     fn error(&self, origin: Origin, cause: &str) -> Error {
-        Error(format!("{}:{}: {cause}", self.files[origin.file].name, origin.line))
+        Error(format!(
+            "{}:{}: {cause}",
+            self.files[origin.file].name, origin.line
+        ))
     }
 }
 
@@ -280,7 +362,8 @@ fn split(mut line: &str) -> impl Iterator<Item = &str> {
                 line[prefix + 1..].find(closes).map(|at| prefix + at + 2)
             }
             _ if is_word(first) => line.find(|c| {
-                let is_sign = first.is_ascii_digit() && "eEpP".contains(last) && matches!(c, '+' | '-');
+                let is_sign =
+                    first.is_ascii_digit() && "eEpP".contains(last) && matches!(c, '+' | '-');
                 last = c;
                 !is_word(c) && !is_sign
             }),
@@ -324,11 +407,17 @@ fn is_shallow(tokens: &[Token]) -> bool {
 
 /// The attributes in `((...))` that bear on layout or calls, with commas between.
 fn kept_attributes<'a>(group: &[Token<'a>]) -> Vec<Token<'a>> {
-    let mut rest = group.get(2..group.len().saturating_sub(2)).unwrap_or_default();
+    let mut rest = group
+        .get(2..group.len().saturating_sub(2))
+        .unwrap_or_default();
     let mut kept = Vec::new();
     while let Some(&name) = rest.split_off_first() {
         let has_arguments = rest.first().is_some_and(|token| token.text == "(");
-        let arguments = if has_arguments { take_group(&mut rest) } else { &[] };
+        let arguments = if has_arguments {
+            take_group(&mut rest)
+        } else {
+            &[]
+        };
         let text = name.text.trim_matches('_');
         if KEPT_ATTRIBUTES.contains(&text) {
             if !kept.is_empty() {

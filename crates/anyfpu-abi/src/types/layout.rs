@@ -80,8 +80,16 @@ impl DataModel {
     /// A vector of `size` bytes. The AAPCS aligns it to 8 bytes at most; elsewhere it is aligned to
     /// its size.
     pub fn vector(&self, element: Type, size: u64) -> Type {
-        let align = if self.typed_bit_fields { size.min(8) } else { size };
-        Type { kind: Kind::Vector(element.into()), size, align }
+        let align = if self.typed_bit_fields {
+            size.min(8)
+        } else {
+            size
+        };
+        Type {
+            kind: Kind::Vector(element.into()),
+            size,
+            align,
+        }
     }
 
     /// Lays out a structure or a union. `limit` is that of a `#pragma pack`.
