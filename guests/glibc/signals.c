@@ -2,6 +2,14 @@
 #include <setjmp.h>
 #include <ucontext.h>
 
+#ifdef __m68k__
+#define RESULT "d0"
+#define BREAKPOINT "trap #15"
+#else
+#define RESULT "r0"
+#define BREAKPOINT "bkpt 0"
+#endif
+
 static sigjmp_buf escape;
 static volatile double scratch;
 static volatile int calls, last, code, on_alternate_stack;
@@ -34,8 +42,13 @@ static void unprotect(int number, siginfo_t *info, void *context) {
 /* Stands in for the undefined instruction. */
 static void emulate(int number, siginfo_t *info, void *context) {
   mcontext_t *state = &((ucontext_t *)context)->uc_mcontext;
+#ifdef __m68k__
+  state->gregs[R_D0] = *(unsigned *)state->gregs[R_PC] + (info->si_addr == (void *)state->gregs[R_PC]);
+  state->gregs[R_PC] += 4;
+#else
   state->arm_r0 = *(unsigned *)state->arm_pc + (info->si_addr == (void *)state->arm_pc);
   state->arm_pc += 4;
+#endif
 }
 
 static void catch(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
@@ -64,8 +77,10 @@ static void faults(void) {
   SHOW(last + 100 * on_alternate_stack);
 
   catch(SIGILL, emulate, 0);
-  register unsigned result asm("r0");
-#ifdef __thumb__
+  register unsigned result asm(RESULT);
+#ifdef __m68k__
+  asm volatile(".long 0x4afc1234" : "=r"(result));
+#elif defined __thumb__
   asm volatile(".inst.w 0xf7f1a234" : "=r"(result));
 #else
   asm volatile(".inst 0xe7f123f4" : "=r"(result));
@@ -77,7 +92,7 @@ static void faults(void) {
   if (!sigsetjmp(escape, 1)) zero = calls / zero;
   SHOW(last);
   catch(SIGTRAP, leave, 0);
-  if (!sigsetjmp(escape, 1)) asm volatile("bkpt 0");
+  if (!sigsetjmp(escape, 1)) asm volatile(BREAKPOINT);
   SHOW(last);
 }
 
