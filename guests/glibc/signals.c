@@ -70,8 +70,10 @@ static void faults(void) {
   catch(SIGSEGV, leave, SA_ONSTACK);
   if (!sigsetjmp(escape, 1)) ((volatile char *)page)[5000];
   SHOW(code + 100 * (address - page));
+#ifndef __m68k__ /* Its MMUs cannot forbid execution. */
   if (!sigsetjmp(escape, 1)) ((void (*)(void))page)();
   SHOW(code + 100 * (address - page));
+#endif
   SHOW(sigaltstack(&(stack_t){.ss_sp = alternate, .ss_size = sizeof alternate}, NULL));
   if (!sigsetjmp(escape, 1)) recurse(0);
   SHOW(last + 100 * on_alternate_stack);

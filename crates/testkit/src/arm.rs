@@ -12,6 +12,8 @@ const PAGE: usize = 4096;
 pub struct Program {
     /// Its byte order.
     pub big_endian: bool,
+    /// `e_machine`, for a program whose words are another CPU's.
+    pub machine: Option<u16>,
     /// `e_flags`.
     pub flags: u32,
     /// The words at [`CODE`], which are read-only.
@@ -145,7 +147,7 @@ impl Program {
             0,
         ];
         let header = [
-            halves(2, 40),
+            halves(2, self.machine.unwrap_or(40).into()),
             1,
             CODE,
             52,

@@ -138,6 +138,11 @@ impl Gcc {
         Self::glibc("/usr/arm-linux-gnueabihf", "armhf")
     }
 
+    /// A 68020 with a 68881.
+    pub fn m68k() -> Result<Self> {
+        Self::glibc("/usr/m68k-linux-gnu", "m68k")
+    }
+
     /// Bare metal, with semihosting.
     pub fn newlib() -> Result<Self> {
         let sysroot = "/usr/lib/arm-none-eabi/newlib";
@@ -148,6 +153,20 @@ impl Gcc {
             options: &["--specs=rdimon.specs"],
             sysroot,
         })
+    }
+
+    /// Builds one of `guests/fpa`, as a static program.
+    pub fn build_portable(
+        &self,
+        sh: &Shell,
+        file: &Path,
+        options: &[&str],
+        program: &Path,
+    ) -> Result<()> {
+        let headers = format!("-I{}", source("lib").display());
+        let library = LIBRARY.map(|name| source(&format!("lib/{name}.c")).display().to_string());
+        let own = ["-static", &headers, &library[0], &library[1]];
+        self.build(sh, file, &[options, &own].concat(), program)
     }
 
     /// Compiles and links one C file.

@@ -6,6 +6,7 @@ mod containment;
 mod cpu;
 mod float;
 mod loading;
+mod m68k;
 mod signals;
 
 use std::path::Path;

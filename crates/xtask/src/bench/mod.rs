@@ -24,5 +24,6 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "math", about: "elementary functions beside glibc and MPFR", run: math::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
     Suite { name: "sane", about: "SANE's traps and typed calls beside Berkeley SoftFloat and glibc", run: sane::run },
-    Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
+    Suite { name: "run-fpa", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::fpa },
+    Suite { name: "run-m68k", about: "compiled 68881 programs beside qemu-m68k", run: run::m68k },
 ];

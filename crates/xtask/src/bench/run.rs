@@ -1,27 +1,28 @@
-//! `anyfpu run` beside `qemu-arm` on compiled FPA programs, as whole processes.
+//! `anyfpu run` beside QEMU on compiled programs, as whole processes.
 
 use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::guests::{self, FpaCompiler};
+use crate::guests::{self, FpaCompiler, Gcc};
 use crate::{tools, workspace};
 
-/// Programs in `guests/fpa`, each with an argument that gives QEMU about a second of work.
-const PROGRAMS: [(&str, &str); 10] = [
-    ("nbody", "2000"),
-    ("matrix", "3"),
-    ("gauss", "12"),
-    ("fft", "20"),
-    ("mandelbrot", "60"),
-    ("series", "7000"),
-    ("filter", "24000"),
-    ("sort", "12"),
-    ("raytrace", "32"),
-    ("operations", "20000"),
+/// Programs in `guests/fpa`, each with an argument that gives qemu-arm about a second of FPA work.
+const PROGRAMS: [(&str, u32); 10] = [
+    ("nbody", 2000),
+    ("matrix", 3),
+    ("gauss", 12),
+    ("fft", 20),
+    ("mandelbrot", 60),
+    ("series", 7000),
+    ("filter", 24000),
+    ("sort", 12),
+    ("raytrace", 32),
+    ("operations", 20000),
 ];
 const ROUNDS: usize = 3;
 const START_UPS: usize = 100;
@@ -38,30 +39,31 @@ fn time(command: &[&OsStr]) -> Result<(f64, Vec<u8>)> {
     Ok((start.elapsed().as_secs_f64(), output.stdout))
 }
 
-pub fn run(sh: &Shell) -> Result<()> {
-    let (anyfpu, qemu) = (
-        workspace::anyfpu(sh)?,
-        tools::require("qemu-arm", "qemu-user")?,
-    );
-    let gnu_time = tools::require("time", "time")?;
-    let compiler = FpaCompiler::new(sh, &workspace::scratch(sh, "bench-run")?)?;
-    let ours = |fpu: &'static str| {
-        vec![
-            anyfpu.as_os_str(),
-            "run".as_ref(),
-            "--fpu".as_ref(),
-            fpu.as_ref(),
-        ]
-    };
-    let emulators = [vec![qemu.as_os_str()], ours("fpa11"), ours("nwfpe")];
-
-    println!("Whole processes; the least of {ROUNDS} interleaved rounds.");
+/// Prints a table of the programs, which `build` makes, each doing `scale` times its usual work.
+fn race(
+    sh: &Shell,
+    qemu: &[&str],
+    scale: u32,
+    build: impl Fn(&Path) -> Result<PathBuf>,
+) -> Result<()> {
+    let anyfpu = workspace::anyfpu(sh)?;
+    tools::require(qemu[0], "qemu-user")?;
+    let emulators = [
+        qemu.iter().map(OsStr::new).collect(),
+        vec![anyfpu.as_os_str(), "run".as_ref()],
+    ];
     println!(
-        "program     M instructions  FPA share  qemu-arm ms  fpa11 ms  ns each  ratio  nwfpe ratio"
+        "Whole processes beside {}; the least of {ROUNDS} interleaved rounds.",
+        qemu[0]
     );
-    for (name, argument) in PROGRAMS {
-        let program = compiler.build(sh, &guests::source(&format!("fpa/{name}.c")))?;
-        let mut best = [f64::INFINITY; 3];
+    println!("program     M instructions  FPU share  QEMU ms  anyfpu ms  ns each  ratio");
+    let mut product = 1.0;
+    for (name, work) in PROGRAMS {
+        let program = build(&guests::source(&format!("fpa/{name}.c")))?;
+        // The argument of these two is the side of a picture.
+        let is_square = matches!(name, "mandelbrot" | "raytrace");
+        let argument = (work * if is_square { scale.isqrt() } else { scale }).to_string();
+        let mut best = [f64::INFINITY; 2];
         let mut expected = None;
         for _ in 0..ROUNDS {
             for (emulator, best) in emulators.iter().zip(&mut best) {
@@ -81,20 +83,46 @@ pub fn run(sh: &Shell) -> Result<()> {
             .context("no instruction count")?;
         let float = stats["classes"]["floating-point"]
             .as_f64()
-            .context("no FPA count")?;
-        let [qemu, fpa11, nwfpe] = best;
+            .context("no FPU count")?;
+        let [qemu, ours] = best;
+        product *= qemu / ours;
         println!(
-            "{name:<11}{:>15.1}{:>10.0}%{:>13.0}{:>10.1}{:>9.2}{:>7.1}{:>13.1}",
+            "{name:<11}{:>15.1}{:>10.0}%{:>9.0}{:>11.1}{:>9.2}{:>7.1}",
             all / 1e6,
             100.0 * float / all,
             qemu * 1e3,
-            fpa11 * 1e3,
-            fpa11 * 1e9 / all,
-            qemu / fpa11,
-            qemu / nwfpe
+            ours * 1e3,
+            ours * 1e9 / all,
+            qemu / ours,
         );
     }
+    println!(
+        "geometric mean{:>58.2}",
+        product.powf(1.0 / PROGRAMS.len() as f64)
+    );
+    Ok(())
+}
 
+pub fn m68k(sh: &Shell) -> Result<()> {
+    let (gcc, program) = (
+        Gcc::m68k()?,
+        workspace::scratch(sh, "bench-run")?.join("m68k"),
+    );
+    race(sh, &["qemu-m68k", "-cpu", "m68020"], 4, |source| {
+        gcc.build_portable(sh, source, &["-O2"], &program)?;
+        Ok(program.clone())
+    })
+}
+
+pub fn fpa(sh: &Shell) -> Result<()> {
+    let compiler = FpaCompiler::new(sh, &workspace::scratch(sh, "bench-run")?)?;
+    race(sh, &["qemu-arm"], 1, |source| compiler.build(sh, source))?;
+
+    let (anyfpu, gnu_time) = (workspace::anyfpu(sh)?, tools::require("time", "time")?);
+    let emulators = [
+        vec![OsStr::new("qemu-arm")],
+        vec![anyfpu.as_os_str(), "run".as_ref()],
+    ];
     println!("\nA program that does next to nothing; the median of {START_UPS} runs.");
     let example = guests::source("fpa/raytrace");
     for (name, emulator) in ["qemu-arm", "anyfpu"].into_iter().zip(&emulators) {

@@ -48,5 +48,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "run-gcc-soft", about: "GCC's self-checking programs, wherever qemu-arm passes them", run: run::torture::soft },
     Suite { name: "run-gcc-softfp", about: "The same with a VFP, and arguments in core registers", run: run::torture::softfp },
     Suite { name: "run-gcc-hard", about: "The same for armhf", run: run::torture::hard },
+    Suite { name: "run-gcc-m68k", about: "The same for m68k, wherever qemu-m68k passes them", run: run::torture::m68k },
+    Suite { name: "run-m68k", about: "m68k programs against qemu-m68k, and their traps against the manuals", run: run::m68k::run },
+    Suite { name: "run-m68k-binutils", about: "The 68020's disassembly against objdump", run: run::m68k_binutils::run },
     Suite { name: "run-gcc-fpa", about: "The same with the FPA compiler", run: run::torture::fpa },
 ];

@@ -5,6 +5,8 @@ mod armv7;
 pub mod binutils;
 pub mod debian;
 pub mod integer;
+pub mod m68k;
+pub mod m68k_binutils;
 pub mod programs;
 pub mod torture;
 

@@ -11,7 +11,7 @@ use crate::guests::{self, FpaCompiler, Gcc};
 use crate::suite::Depth;
 use crate::workspace;
 
-fn sources(sh: &Shell, folder: &str) -> Result<Vec<PathBuf>> {
+pub(super) fn sources(sh: &Shell, folder: &str) -> Result<Vec<PathBuf>> {
     let mut files = sh.read_dir(guests::source(folder))?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "c"));
     ensure!(!files.is_empty(), "guests/{folder} has no programs");
@@ -48,7 +48,7 @@ pub fn fpa(sh: &Shell, _: Depth) -> Result<()> {
 }
 
 /// Runs a program in an empty folder.
-fn run_afresh(
+pub(super) fn run_afresh(
     sh: &Shell,
     emulator: &Emulator,
     program: &Path,

@@ -95,6 +95,11 @@ pub fn hard(sh: &Shell, depth: Depth) -> Result<()> {
     with_gcc(sh, depth, "hard", &Gcc::armhf()?, "qemu-arm", &variants)
 }
 
+pub fn m68k(sh: &Shell, depth: Depth) -> Result<()> {
+    let variants = ["-static", "-static -fPIC", "-m68030"];
+    with_gcc(sh, depth, "m68k", &Gcc::m68k()?, "qemu-m68k", &variants)
+}
+
 pub fn fpa(sh: &Shell, depth: Depth) -> Result<()> {
     let compiler = FpaCompiler::new(sh, &workspace::scratch(sh, "run-gcc-fpa")?)?;
     let emulators = [
