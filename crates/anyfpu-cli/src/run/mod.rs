@@ -15,10 +15,10 @@ use clap::builder::PossibleValuesParser;
 use crate::mode::Mode;
 use watch::Watch;
 
-/// Run an ARM Linux program on a CPU whose FPU is emulated
+/// Run a program on a CPU whose FPU is emulated
 ///
-/// PROGRAM is a static ELF executable for ARMv5TE or earlier, in the old ABI or EABI and of either
-/// byte order. It can read and write your files, but cannot use the network or start processes.
+/// PROGRAM is an ELF executable for 32-bit ARM or m68k Linux, or one for ARM's semihosting. It can
+/// read and write your files, but cannot use the network or start processes.
 #[derive(clap::Args)]
 #[command(
     override_usage = "anyfpu run [OPTIONS] PROGRAM [ARG]...",

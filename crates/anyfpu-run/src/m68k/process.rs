@@ -96,7 +96,11 @@ impl Guest for Process<'_> {
         let result = self.machine.run(&mut self.cache);
         let address = self.machine.cpu.pc;
         let status = result.map_or_else(|trap| self.trap(trap), |()| Ok(None))?;
-        Ok(status.map_or(Pause::At(address), Pause::Exit))
+        let Some(status) = status else {
+            return Ok(Pause::At(address));
+        };
+        self.kernel.check_exit(status, address)?;
+        Ok(Pause::Exit(status))
     }
 
     fn stack_pointer(&self) -> u32 {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::port::{Careful, Port};
-use super::{Cache, Machine, Op};
+use super::{Cache, Handler, Machine, Op};
 
 /// Where to go after a step.
 pub enum Flow {
@@ -26,6 +26,7 @@ pub trait Step<M: Machine>: 'static {
 
 /// Steps that run in a row with one dispatch.
 pub trait Chain<M: Machine> {
+    type First;
     /// How many ops it reads.
     const LEN: usize;
 
@@ -36,6 +37,7 @@ pub trait Chain<M: Machine> {
 pub struct Dispatch;
 
 impl<M: Machine> Chain<M> for Dispatch {
+    type First = Self;
     const LEN: usize = 1;
 
     #[inline(always)]
@@ -47,6 +49,7 @@ impl<M: Machine> Chain<M> for Dispatch {
 pub struct Then<S, Rest = Dispatch>(PhantomData<(S, Rest)>);
 
 impl<M: Machine, S: Step<M>, Rest: Chain<M>> Chain<M> for Then<S, Rest> {
+    type First = S;
     const LEN: usize = 1 + Rest::LEN;
 
     #[inline(always)]
@@ -74,24 +77,38 @@ impl<M: Machine, S: Step<M>, Rest: Chain<M>> Chain<M> for Then<S, Rest> {
                 machine.stop_before(op);
                 machine.thread().trap = Some(trap);
             }
-            Err(_) => retry::<M, S>(machine, ops, cache),
+            Err(_) => S::retry(machine, ops, cache),
         }
     }
 }
 
-/// The handler of a chain. Every call in it is a tail call, so it needs no stack frame.
-pub fn handler<M: Machine, C: Chain<M>, P: Port>(machine: &mut M, ops: &[Op<M>], cache: &Cache<M>) {
-    if ops.len() < C::LEN {
-        return ran_off_the_end(machine, ops, cache);
-    }
-    C::run::<P>(machine, ops, cache);
+/// The handler of a chain.
+pub fn handler<M: Machine, C: Chain<M>, P: Port>() -> Handler<M> {
+    C::First::handler::<M, C, P>
 }
 
-#[cold]
-#[inline(never)]
-fn retry<M: Machine, S: Step<M>>(machine: &mut M, ops: &[Op<M>], cache: &Cache<M>) {
-    Then::<S>::run::<Careful>(machine, ops, cache);
+/// Handlers are methods of a step only so that the compiler puts each in the codegen unit of that
+/// step's module. As functions they would all share one unit, which takes a minute to compile.
+trait Handlers {
+    /// Every call in it is a tail call, so it needs no stack frame.
+    fn handler<M: Machine, C: Chain<M>, P: Port>(machine: &mut M, ops: &[Op<M>], cache: &Cache<M>) {
+        if ops.len() < C::LEN {
+            return ran_off_the_end(machine, ops, cache);
+        }
+        C::run::<P>(machine, ops, cache);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn retry<M: Machine>(machine: &mut M, ops: &[Op<M>], cache: &Cache<M>)
+    where
+        Self: Step<M> + Sized,
+    {
+        Then::<Self>::run::<Careful>(machine, ops, cache);
+    }
 }
+
+impl<S> Handlers for S {}
 
 /// The trace that starts at op `start`, if there is one and there is fuel to run it.
 #[inline(always)]

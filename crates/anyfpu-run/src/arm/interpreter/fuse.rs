@@ -34,7 +34,7 @@ macro_rules! pairs {
     };
     (@choose $first:ty, $id:ident, $($step:ty,)*) => {
         $(if $id == TypeId::of::<$step>() {
-            return Some(handler::<_, Then<$first, Then<$step>>, LittleEndian>);
+            return Some(handler::<_, Then<$first, Then<$step>>, LittleEndian>());
         })*
     };
 }

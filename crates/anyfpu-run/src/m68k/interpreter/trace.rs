@@ -156,7 +156,7 @@ impl<'a> Translator<'a> {
     /// Appends an op, for the caller to fill in.
     #[inline(always)]
     pub fn push<S: Step<Machine>>(&mut self) -> &mut Op {
-        self.push_handler(handler::<_, Then<S>, Fast<true>>)
+        self.push_handler(handler::<_, Then<S>, Fast<true>>())
     }
 
     fn instruction(&mut self, machine: &Machine, decoded: &Decoded) {
@@ -168,7 +168,7 @@ impl<'a> Translator<'a> {
                 let start = self.ops.len();
                 if self.select(instruction).is_none() {
                     self.ops.truncate(start);
-                    self.push_handler(handler::<_, Then<Declined>, Careful>);
+                    self.push_handler(handler::<_, Then<Declined>, Careful>());
                 }
             }
             Decoded::Float(instruction, _) if machine.has_fpu => {

@@ -59,7 +59,8 @@ pub fn translate(links: &[Link], end: End, machine: &Machine, ops: &mut Vec<Op>)
         End::Unfetchable(address, if_then) => translator.fetch_again(address, if_then),
     }
     translator.push_handler(ran_off_the_end, TypeId::of::<()>());
-    if machine.memory.endian.is_little_endian() {
+    // The pairs would double the time that a debug build takes.
+    if !cfg!(debug_assertions) && machine.memory.endian.is_little_endian() {
         fuse(&mut translator.ops[start..], &translator.steps);
     }
     translator.words
@@ -106,9 +107,9 @@ impl Translator<'_> {
     fn push<S: Step<Machine>>(&mut self) -> &mut Op {
         self.push_handler(
             if const { S::USES_MEMORY } && self.machine.memory.endian.is_big_endian() {
-                handler::<_, Then<S>, Fast<true>>
+                handler::<_, Then<S>, Fast<true>>()
             } else {
-                handler::<_, Then<S>, Fast<false>>
+                handler::<_, Then<S>, Fast<false>>()
             },
             TypeId::of::<S>(),
         )
