@@ -209,19 +209,19 @@ impl Fpu {
         self.codes = codes;
         self.accrued |= only_accrued;
         self.quotient = quotient.unwrap_or(self.quotient);
+        let mut is_written = true;
         if let Some(exception) = self.record(raised | computed) {
             self.hold(exception, command, task.exceptional_operand(exception));
-            if matches!(
+            is_written = !matches!(
                 exception,
                 Exception::SignallingNan | Exception::OperandError | Exception::DivideByZero
-            ) {
-                return;
-            }
+            );
         }
-        if op == Op::SinCos {
+        // The 68040's package stores the cosine before it looks for a trap.
+        if op == Op::SinCos && (is_written || !self.model().is_coprocessor()) {
             self.registers[Reg::new(command as u8).index()] = second;
         }
-        if op.has_result() {
+        if is_written && op.has_result() {
             self.registers[destination.index()] = value;
         }
     }

@@ -55,6 +55,21 @@ pub mod fpsr {
     pub const ACCRUED_INEXACT: u32 = 1 << 3;
 }
 
+/// IEEE 754's flags in an accrued byte.
+pub(crate) fn accrued_flags(accrued: u8) -> Flags {
+    let all = [
+        (fpsr::ACCRUED_INVALID, Flags::INVALID),
+        (fpsr::ACCRUED_OVERFLOW, Flags::OVERFLOW),
+        (fpsr::ACCRUED_UNDERFLOW, Flags::UNDERFLOW),
+        (fpsr::ACCRUED_DIVIDE_BY_ZERO, Flags::DIVIDE_BY_ZERO),
+        (fpsr::ACCRUED_INEXACT, Flags::INEXACT),
+    ];
+    all.into_iter()
+        .filter(|(bit, _)| u32::from(accrued) & bit != 0)
+        .map(|(_, flag)| flag)
+        .collect()
+}
+
 /// The condition codes, as the top byte of the FPSR.
 pub(crate) mod codes {
     use super::{F80M, Float, fpsr};
@@ -170,18 +185,7 @@ impl Exceptions {
 
     /// IEEE 754's five flags for these: what they add to the accrued byte.
     pub fn flags(self) -> Flags {
-        let accrued = u32::from(self.accrued());
-        let all = [
-            (fpsr::ACCRUED_INVALID, Flags::INVALID),
-            (fpsr::ACCRUED_OVERFLOW, Flags::OVERFLOW),
-            (fpsr::ACCRUED_UNDERFLOW, Flags::UNDERFLOW),
-            (fpsr::ACCRUED_DIVIDE_BY_ZERO, Flags::DIVIDE_BY_ZERO),
-            (fpsr::ACCRUED_INEXACT, Flags::INEXACT),
-        ];
-        all.into_iter()
-            .filter(|(bit, _)| accrued & bit != 0)
-            .map(|(_, flag)| flag)
-            .collect()
+        accrued_flags(self.accrued())
     }
 
     /// Its members, the most urgent first.

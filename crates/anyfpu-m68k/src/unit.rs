@@ -1,8 +1,9 @@
 //! The FPU's state.
 
-use anyfpu_core::{F80M, Precision, Rounding};
+use anyfpu_core::{F80M, Flags, Precision, Rounding};
 
 use crate::compute::DEFAULT_NAN;
+use crate::status::accrued_flags;
 use crate::{Cause, Exception, Exceptions, Model, Reg, Trap, fpcr};
 
 /// An FPU: eight registers, the FPCR, the FPSR, the FPIAR and any pending exception.
@@ -125,6 +126,11 @@ impl Fpu {
     #[inline]
     pub const fn raised(&self) -> Exceptions {
         self.raised
+    }
+
+    /// The FPSR's accrued byte, as IEEE 754's five flags.
+    pub fn flags(&self) -> Flags {
+        accrued_flags(self.accrued)
     }
 
     /// The FPSR. Its bits are in [`fpsr`](crate::fpsr).

@@ -7,7 +7,7 @@ use anyfpu_convert::{Binary, Format};
 use clap::builder::PossibleValue;
 
 use super::operation::Operation;
-use super::{chip, fpa, m88k, sane, vfp};
+use super::{chip, fpa, m68881, m88k, sane, vfp};
 
 /// In the order of `--all`.
 pub const FPUS: &[Fpu] = &[
@@ -19,6 +19,9 @@ pub const FPUS: &[Fpu] = &[
     fpa::NWFPE,
     vfp::VFPV2,
     vfp::VFPV4,
+    m68881::M68881,
+    m68881::M68882,
+    m68881::M68040,
     sane::SANE,
     m88k::IEEE,
     m88k::MACH,

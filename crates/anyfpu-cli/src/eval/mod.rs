@@ -4,6 +4,7 @@ mod chip;
 mod fpa;
 mod fpu;
 mod m88k;
+mod m68881;
 mod operand;
 mod operation;
 mod report;

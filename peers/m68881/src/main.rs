@@ -1,0 +1,163 @@
+//! Nanoseconds per 68881 instruction, beside the `m68k` crate's FPU and `qemu-m68k`.
+//!
+//! Its arguments are a command that runs `loop.s`.
+
+mod machines;
+
+use std::hint::black_box;
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyfpu_core::{Env, F80M, Float, rules};
+use anyfpu_m68k::{Extended, Instruction, Model, Op};
+use anyhow::{Context, Result, ensure};
+use machines::Ram;
+use testkit::Rng;
+
+/// Too many for a branch predictor to learn.
+const COUNT: usize = 16384;
+const ROUNDS: usize = 9;
+const REGISTERS: u16 = 0xF200;
+const MEMORY: u16 = 0xF210;
+const FROM_FP1: u16 = 0x0400;
+
+/// What compilers emit most.
+const COMMON: [[u16; 2]; 18] = [
+    [REGISTERS, FROM_FP1 | Op::Move as u16],
+    [REGISTERS, FROM_FP1 | Op::Add as u16],
+    [REGISTERS, FROM_FP1 | Op::Mul as u16],
+    [REGISTERS, FROM_FP1 | Op::Div as u16],
+    [REGISTERS, FROM_FP1 | Op::Sqrt as u16],
+    [REGISTERS, FROM_FP1 | Op::Neg as u16],
+    [REGISTERS, FROM_FP1 | Op::Cmp as u16],
+    [REGISTERS, FROM_FP1 | Op::IntRz as u16],
+    [REGISTERS, FROM_FP1 | Op::SglMul as u16],
+    [REGISTERS, FROM_FP1 | Op::SglDiv as u16],
+    [REGISTERS, FROM_FP1 | Op::Mod as u16],
+    [MEMORY, 0x4000],
+    [MEMORY, 0x4800],
+    [MEMORY, 0x5400],
+    [MEMORY, 0x5400 | Op::Add as u16],
+    [MEMORY, 0x6000],
+    [MEMORY, 0x6400],
+    [MEMORY, 0x7400],
+];
+
+/// A number of 64 random bits, uniform over where programs call `op`.
+fn operand(rng: &mut Rng, op: Option<Op>) -> F80M {
+    let (limit, is_signed) = match op {
+        Some(Op::Asin | Op::Acos | Op::Atanh) => (0, true),
+        Some(Op::Sqrt | Op::Logn | Op::Log2 | Op::Log10 | Op::LognP1) => (10, false),
+        Some(op) if op.function().is_some() => (3, true),
+        _ => (10, true),
+    };
+    let env = &mut Env::new(rules::Arm);
+    let x = F80M::from_int(rng.u64(), env).scalb(limit - 64, env);
+    let x = F80M::new(x.sign_exp, x.sig ^ rng.below(256));
+    if is_signed && rng.bool() { x.neg() } else { x }
+}
+
+fn nanoseconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e9 / COUNT as f64
+}
+
+/// The least of the times of `loop.s`, which reads its own clock.
+fn emulated(command: &[String], words: [u16; 2], operands: &[u8]) -> Result<f64> {
+    let (program, arguments) = command.split_first().context("no command for QEMU")?;
+    let mut child = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let input = [words.map(u16::to_be_bytes).as_flattened(), operands].concat();
+    child.stdin.take().context("no pipe")?.write_all(&input)?;
+    let output = child.wait_with_output()?;
+    ensure!(output.status.success(), "QEMU failed");
+    let longs = Vec::from_iter(
+        output
+            .stdout
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&long| f64::from(u32::from_be_bytes(long))),
+    );
+    let times = longs
+        .as_chunks()
+        .0
+        .iter()
+        .map(|[s0, n0, s1, n1]| ((s1 - s0) * 1e9 + n1 - n0) / COUNT as f64);
+    times.reduce(f64::min).context("QEMU gave no times")
+}
+
+fn row(words: [u16; 2], qemu: &[String]) -> Result<()> {
+    let instruction: Instruction = Model::M68881
+        .decode(&words)
+        .context("no such instruction")?;
+    let rng = &mut Rng::new(words[1].into());
+    let pairs =
+        Vec::from_iter((0..COUNT).map(|_| [None, instruction.op()].map(|op| operand(rng, op))));
+    let operands = Vec::from_iter(pairs.iter().flat_map(|&[_, x]| Extended::from(x).0));
+    let (ram, mut cpu) = (Ram::new(words, &operands), machines::their_cpu());
+    let mut results = [(); 2].map(|()| vec![F80M::ZERO; COUNT]);
+    let mut least = [f64::INFINITY; 3];
+    for _ in 0..ROUNDS {
+        let [a, b, c] = [(); 3].map(|()| ram.clone());
+        let times = [
+            nanoseconds(|| {
+                machines::ours(a, &pairs, &mut results[0], |fpu, cpu| {
+                    _ = fpu.execute(black_box(&instruction), cpu)
+                });
+            }),
+            nanoseconds(|| {
+                machines::ours(b, &pairs, &mut results[0], |fpu, cpu| {
+                    _ = fpu
+                        .model()
+                        .decode(black_box(&words))
+                        .map(|decoded| fpu.execute(&decoded, cpu));
+                });
+            }),
+            nanoseconds(|| machines::theirs(&mut cpu, c, &pairs, &mut results[1])),
+        ];
+        least = [0, 1, 2].map(|index| least[index].min(times[index]));
+    }
+    let is_close =
+        |(a, b): (&F80M, &F80M)| (a.to_f64() - b.to_f64()).abs() <= 1e-6 * a.to_f64().abs();
+    ensure!(
+        results[0].iter().zip(&results[1]).all(is_close),
+        "{instruction}: the results differ"
+    );
+
+    let [ours, decoding, theirs] = least;
+    let text = instruction.to_string();
+    print!(
+        "| {text:24} | {ours:6.1} | {decoding:13.1} | {theirs:7.1} | {:5.1} |",
+        theirs / ours
+    );
+    if instruction.op().and_then(Op::function).is_some() {
+        let emulated = emulated(qemu, words, &operands)?;
+        print!(" {emulated:9.1} | {:5.1} |", emulated / ours);
+    }
+    println!();
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let qemu = Vec::from_iter(std::env::args().skip(1));
+    println!(
+        "Nanoseconds per instruction; the least of {ROUNDS} rounds of {COUNT} random operands.\n"
+    );
+    println!(
+        "| Instruction              |   ours | with decoding |    m68k | ratio | qemu-m68k | ratio |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let functions = Op::ALL.iter().filter(|op| op.function().is_some());
+    let cosine = |op| if op == Op::SinCos { 2 } else { 0 };
+    let functions = functions.map(|&op| [MEMORY, 0x4800 | op as u16 | cosine(op)]);
+    COMMON
+        .into_iter()
+        .chain(functions)
+        .try_for_each(|words| row(words, &qemu))
+}
