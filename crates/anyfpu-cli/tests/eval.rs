@@ -282,7 +282,14 @@ fn marks_where_fpus_differ() {
             .split_whitespace()
             .collect::<Vec<_>>()
     };
-    assert_eq!(row("arm"), ["arm", "NaN", "0x7ff8000000000000", "invalid"]);
+    // One of these two NaNs is the most common answer.
+    let unmarked = [
+        ("arm", "0x7ff8000000000000"),
+        ("68881", "0x7fffffffffffffff"),
+    ];
+    let is_unmarked =
+        |&(name, bits): &(&'static str, &str)| row(name) == [name, "NaN", bits, "invalid"];
+    assert_eq!(unmarked.iter().filter(|each| is_unmarked(each)).count(), 1);
     assert_eq!(
         row("sse"),
         ["sse", "-NaN", "*", "0xfff8000000000000", "*", "invalid"]
@@ -315,4 +322,39 @@ fn bad_usage_names_the_cause() {
             "{arguments}: {found}"
         );
     }
+}
+
+#[test]
+fn motorolas_fpus() {
+    for (arguments, bits, flags) in [
+        ("fmod 5 3", "0x4000000000000000", json!([])),
+        ("logb -1", "0x0000000000000000", json!([])),
+        ("scalb 1 -1", "0x3fe0000000000000", json!([])),
+        ("sqrt -1", "0x7fffffffffffffff", json!(["invalid"])),
+        ("to-i32 -1e10", "0x80000000", json!(["invalid"])),
+        (
+            "--precision 24 1 / 3",
+            "0x3fd5555560000000",
+            json!(["inexact"]),
+        ),
+        // Rounded to 64 bits this is a tie, which the store then rounds to even.
+        (
+            "1 + 0x1.00001p-53",
+            "0x3ff0000000000000",
+            json!(["inexact"]),
+        ),
+    ] {
+        for fpu in ["68881", "68882", "68040"] {
+            let row = &report(&format!("--fpu {fpu} {arguments}"))["fpus"][0];
+            assert_eq!(
+                (&row["result"]["bits"], &row["flags"]),
+                (&json!(bits), &flags),
+                "{arguments}"
+            );
+        }
+    }
+    assert_eq!(
+        report("--fpu 68881 sincos 0")["fpus"][0]["cosine"]["value"],
+        "1"
+    );
 }

@@ -49,6 +49,7 @@ pub enum Mode {
 
 impl Mode {
     /// The mode in the low six bits of an instruction's first word.
+    #[inline]
     pub const fn of(first: u16) -> Option<Self> {
         Some(match (first >> 3 & 7, first & 7) {
             (0, _) => Self::DataRegister,
@@ -184,6 +185,7 @@ impl Address {
     }
 
     /// Reads the extension words for an operand of `size` bytes. `None` if they are reserved.
+    #[inline]
     pub fn decode<E>(
         mode: Mode,
         first: u16,

@@ -358,15 +358,13 @@ pub fn normalised(x: F80M) -> F80M {
 }
 
 /// Keeps 24 significant bits.
-#[inline(always)]
-pub fn chop(x: F80M) -> F80M {
+fn chop(x: F80M) -> F80M {
     let dropped = (u64::MAX >> F32::PRECISION).unbounded_shr(x.sig.leading_zeros());
     F80M::new(x.sign_exp, x.sig & !dropped)
 }
 
 /// The condition codes of `y - x`, where neither is a NaN.
-#[inline(always)]
-pub fn comparison(y: F80M, x: F80M) -> u8 {
+fn comparison(y: F80M, x: F80M) -> u8 {
     match y.compare(x, &mut environment(Rounding::NearestEven)) {
         Some(Ordering::Equal) if y.sig == 0 || !y.is_finite() => codes::Z | codes::sign(y),
         Some(Ordering::Equal) => codes::Z,

@@ -10,6 +10,7 @@ const FPU_LINE: u16 = 0xF200 >> 9;
 impl Model {
     /// The instruction that starts these words. `None` if this model has no such instruction, for
     /// which the CPU takes its F-line exception, or if the words run out.
+    #[inline(always)]
     pub fn decode(self, words: &[u16]) -> Option<Instruction> {
         let mut words = words.iter().copied();
         let first = words.next()?;
@@ -18,6 +19,7 @@ impl Model {
 
     /// As [`decode`](Self::decode), from the first word and a way to fetch each later one. It
     /// fetches no more words than the instruction has.
+    #[inline(always)]
     pub fn decode_from<E>(
         self,
         first: u16,
@@ -41,10 +43,10 @@ impl Model {
             }
             Kind::Trap => Address::constant(stream.number((first % 8 - 1) % 3)?),
             _ => {
-                let mode = Mode::of(first).filter(|&mode| instruction.allows(mode));
-                let size = instruction.operand_size();
-                let address = mode.map(|mode| Address::decode(mode, first, size, stream));
-                match address.transpose()?.flatten() {
+                let Some(mode) = Mode::of(first).filter(|&mode| instruction.allows(mode)) else {
+                    return Ok(None);
+                };
+                match Address::decode(mode, first, instruction.operand_size(), stream)? {
                     Some(address) => address,
                     None => return Ok(None),
                 }
@@ -56,6 +58,7 @@ impl Model {
     }
 
     /// All that the first word and the command say. Fields that should be zero are ignored.
+    #[inline(always)]
     fn classify(self, first: u16, command: u16) -> Option<Instruction> {
         let specifier = (command >> 10) as u8 % 8;
         let opmode = command as u8 % 128;
@@ -110,6 +113,7 @@ impl Model {
 
 impl Instruction {
     /// The bytes at the effective address. FMOVEM.X and the frames find theirs when they run.
+    #[inline(always)]
     fn operand_size(&self) -> u32 {
         match self.kind {
             Kind::LoadControl | Kind::StoreControl => 4 * control_list(self.command).count_ones(),
@@ -117,6 +121,7 @@ impl Instruction {
         }
     }
 
+    #[inline(always)]
     fn allows(&self, mode: Mode) -> bool {
         let is_control = matches!(self.kind, Kind::LoadControl | Kind::StoreControl);
         let fits = match mode {

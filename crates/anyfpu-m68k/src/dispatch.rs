@@ -100,6 +100,19 @@ impl Fpu {
             (Action::LoadMultiple | Action::StoreMultiple, _) => {
                 return self.move_multiple_quickly(form, instruction, host);
             }
+            (Action::Set, _) => {
+                if let Some(holds) = self.test_quickly(instruction.predicate())
+                    && write_quickly(
+                        Datum::Byte(-i8::from(holds)),
+                        Format::Byte,
+                        instruction,
+                        host,
+                    )?
+                {
+                    return Ok(Attempt::Done);
+                }
+                None
+            }
             (Action::Constant, _) => {
                 let offset = instruction.command as u8 % 128;
                 if self
@@ -155,17 +168,11 @@ impl Fpu {
         instruction: &Instruction,
         host: &mut H,
     ) -> Result<Attempt, H::Fault> {
-        let address = &instruction.address;
         let Some((datum, inexact)) = self.narrow_calmly(instruction.register, format) else {
             cold_path();
             return Ok(Attempt::Declined);
         };
-        if format.size() <= 4 && !address.mode.is_memory() {
-            write_register(address.register(), format, datum.to_bits() as u32, host);
-        } else if let Some(at) = address.resolve_simply(host) {
-            write_at(at, format, datum.to_bits(), host)?;
-            address.step(host);
-        } else {
+        if !write_quickly(datum, format, instruction, host)? {
             return Ok(Attempt::Declined);
         }
         self.note_address(host.pc());
@@ -187,6 +194,26 @@ impl Fpu {
         }
         Ok(Attempt::Done)
     }
+}
+
+/// Writes `datum` and moves its register, if its address is simple.
+#[inline(always)]
+fn write_quickly<H: Host>(
+    datum: Datum,
+    format: Format,
+    instruction: &Instruction,
+    host: &mut H,
+) -> Result<bool, H::Fault> {
+    let address = &instruction.address;
+    if format.size() <= 4 && !address.mode.is_memory() {
+        write_register(address.register(), format, datum.to_bits() as u32, host);
+    } else if let Some(at) = address.resolve_simply(host) {
+        write_at(at, format, datum.to_bits(), host)?;
+        address.step(host);
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
 }
 
 /// An operation's source, if its address is simple. No register moves.

@@ -1,12 +1,16 @@
 //! Operations on ordinary numbers. Each answers with at most INEX2 raised, or declines and changes
 //! nothing.
 
+use core::hint::cold_path;
+
 use anyfpu_core::{F32, F64, F80M, Flags, Float, Precision, Rounding, quick};
 
-use crate::compute::{BIAS, ChipEnv, chop, comparison, environment};
+use crate::compute::{BIAS, ChipEnv, environment};
 use crate::status::codes;
 use crate::store::narrow_binary;
 use crate::{Datum, Exception, Exceptions, Format, Fpu, Op, Reg, fpsr, rom};
+
+const INTEGER_BIT: u64 = 1 << 63;
 
 /// Whether `x` is a normal number or a zero, in its canonical encoding.
 #[inline(always)]
@@ -43,6 +47,29 @@ fn product(y: F80M, x: F80M, env: &mut ChipEnv) -> Option<F80M> {
     quick::mul(y, x, env).or_else(|| zero_if(is_zero(), y, x))
 }
 
+#[inline(always)]
+fn chopped(x: F80M) -> F80M {
+    F80M::new(x.sign_exp, x.sig & !(u64::MAX >> F32::PRECISION))
+}
+
+/// The condition codes of `y - x`, with no branch on their order.
+#[inline(always)]
+fn comparison(y: F80M, x: F80M) -> u8 {
+    let [a, b] = [y, x].map(|x| {
+        let flip = -i128::from(x.is_sign_negative());
+        (x.abs().to_bits().cast_signed() ^ flip) - flip
+    });
+    let is_minus_zero = y.is_sign_negative() & (y.sig | x.sig == 0);
+    codes::N * u8::from((a < b) | is_minus_zero) + codes::Z * u8::from(a == b)
+}
+
+/// Whether `x` is normal in `F` however it rounds, and however it was rounded.
+#[inline(always)]
+fn is_well_within<F: Float>(x: F80M) -> bool {
+    let exp = i32::from(x.abs().sign_exp) - i32::from(BIAS);
+    (F::MIN_EXP + 1..F::MAX_EXP).contains(&exp)
+}
+
 /// `op` in extended precision, with the flags in `env`.
 #[inline(always)]
 fn extended(op: Op, x: F80M, y: F80M, env: &mut ChipEnv) -> Option<F80M> {
@@ -53,7 +80,7 @@ fn extended(op: Op, x: F80M, y: F80M, env: &mut ChipEnv) -> Option<F80M> {
         Op::Add => sum(y, x, env),
         Op::Sub => sum(y, x.neg(), env),
         Op::Mul => product(y, x, env),
-        Op::SglMul if is_ordinary(x) && is_ordinary(y) => product(chop(y), chop(x), env),
+        Op::SglMul if is_ordinary(x) && is_ordinary(y) => product(chopped(y), chopped(x), env),
         Op::Div | Op::SglDiv => {
             quick::div(y, x, env).or_else(|| zero_if(is_zero(y) && x.is_normal(), y, x))
         }
@@ -69,12 +96,21 @@ fn extended(op: Op, x: F80M, y: F80M, env: &mut ChipEnv) -> Option<F80M> {
 /// rounding made a tie or came to the end of the range.
 #[inline(always)]
 fn rounded_again<F: Float>(x: F80M, env: &mut ChipEnv) -> Option<F80M> {
-    let exp = i32::from(x.abs().sign_exp) - i32::from(BIAS);
-    if !(F::MIN_EXP + 1..F::MAX_EXP).contains(&exp) {
+    if !is_well_within::<F>(x) {
         return is_zero(x).then_some(x);
     }
-    let may_be_false_tie = x.sig << F::PRECISION == 1 << 63 && !env.flags.is_empty();
-    (!may_be_false_tie).then(|| x.convert::<F>(env).convert(env))
+    // A true tie is common enough that no branch may test for it alone.
+    if (x.sig << F::PRECISION ^ INTEGER_BIT) | u64::from(env.flags.is_empty()) == 0 {
+        cold_path();
+        return None;
+    }
+    // At this exponent, the bits to keep are the integer part.
+    let scaled = F80M::new(BIAS + F::PRECISION as u16 - 1, x.sig | INTEGER_BIT).copy_sign(x);
+    let rounded = scaled.round_to_integral(env.rounding, env);
+    Some(F80M::new(
+        x.sign_exp + (rounded.sign_exp - scaled.sign_exp),
+        rounded.sig,
+    ))
 }
 
 /// `op` when the FPCR asks for `precision`.
@@ -88,6 +124,13 @@ fn result(op: Op, x: F80M, y: F80M, precision: Precision, env: &mut ChipEnv) -> 
         (_, Precision::Double) => rounded_again::<F64>(wide, env),
         _ => Some(wide),
     }
+}
+
+/// Out of line, so that the caller lends no local to a call and can still end in a tail call.
+#[inline(never)]
+fn to_long(sign_exp: u16, sig: u64, rounding: Rounding) -> (i32, Flags) {
+    let env = &mut environment(rounding);
+    (F80M::new(sign_exp, sig).to_int(rounding, env), env.flags)
 }
 
 impl Fpu {
@@ -134,7 +177,7 @@ impl Fpu {
         let env = &mut environment(rounding);
         self.codes = match op {
             Op::Tst if x.is_finite() => codes::of(x),
-            Op::Cmp if x.is_finite() && y.is_finite() => comparison(y, x),
+            Op::Cmp if is_ordinary(x) && is_ordinary(y) => comparison(y, x),
             _ => {
                 let result = result(op, x, y, precision, env)?;
                 self.registers[destination.index()] = result;
@@ -165,7 +208,16 @@ impl Fpu {
                 u128::from(x.is_sign_negative() && !format.is_integer()) << (8 * format.size() - 1);
             return is_ordinary(x).then(|| (Datum::from_bits(format, bits), false));
         }
-        let datum = narrow_binary(x, format, env)?;
+        let datum = match format {
+            Format::Single if !is_well_within::<F32>(x) => return None,
+            Format::Double if !is_well_within::<F64>(x) => return None,
+            Format::Long => {
+                let (n, flags) = to_long(x.sign_exp, x.sig, self.rounding);
+                env.flags = flags;
+                Datum::Long(n)
+            }
+            _ => narrow_binary(x, format, env)?,
+        };
         Flags::INEXACT
             .contains(env.flags)
             .then_some((datum, !env.flags.is_empty()))

@@ -27,13 +27,14 @@ pub(crate) enum Action {
     Operate,
     Store,
     Branch,
+    Set,
     Constant,
     LoadMultiple,
     StoreMultiple,
     Other,
 }
 
-const ACTIONS: [Action; 14] = {
+const ACTIONS: [Action; 15] = {
     use Action::*;
     [
         Move,
@@ -46,6 +47,7 @@ const ACTIONS: [Action; 14] = {
         Operate,
         Store,
         Branch,
+        Set,
         Constant,
         LoadMultiple,
         StoreMultiple,
@@ -110,9 +112,11 @@ impl Form {
         self.action as usize * FORMATS.len() + place
     }
 
+    #[inline(always)]
     pub(crate) fn of(instruction: &Instruction) -> Self {
         let format = match instruction.kind {
             Kind::Branch => return Self::BRANCH,
+            Kind::Set => return Self::bare(Action::Set),
             Kind::Constant => return Self::bare(Action::Constant),
             Kind::LoadMultiple => return Self::bare(Action::LoadMultiple),
             Kind::StoreMultiple => return Self::bare(Action::StoreMultiple),

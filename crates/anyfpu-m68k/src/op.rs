@@ -39,7 +39,7 @@ macro_rules! operations {
             /// The operation that the low seven bits of a command word select on `model`.
             ///
             /// The coprocessors decode the opmodes below `0x40` in part, so each does something.
-            #[inline]
+            #[inline(always)]
             pub const fn from_opmode(opmode: u8, model: Model) -> Option<Self> {
                 match (opmode, model.is_coprocessor()) {
                     (0x31..=0x37, _) => Some(Self::SinCos),

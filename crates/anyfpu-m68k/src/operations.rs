@@ -140,10 +140,15 @@ impl Fpu {
     /// exception's trap, or BSUN's.
     #[inline(always)]
     pub fn test(&mut self, predicate: Predicate) -> Result<bool, Trap> {
-        if self.is_calm && self.codes & codes::NAN == 0 {
-            return Ok(predicate.holds_ordered(self.codes));
+        match self.test_quickly(predicate) {
+            Some(holds) => Ok(holds),
+            None => self.test_generally(predicate),
         }
-        self.test_generally(predicate)
+    }
+
+    #[inline(always)]
+    pub(crate) fn test_quickly(&self, predicate: Predicate) -> Option<bool> {
+        (self.is_calm && self.codes & codes::NAN == 0).then(|| predicate.holds_ordered(self.codes))
     }
 
     #[cold]

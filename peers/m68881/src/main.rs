@@ -100,26 +100,23 @@ fn row(words: [u16; 2], qemu: &[String]) -> Result<()> {
     let pairs =
         Vec::from_iter((0..COUNT).map(|_| [None, instruction.op()].map(|op| operand(rng, op))));
     let operands = Vec::from_iter(pairs.iter().flat_map(|&[_, x]| Extended::from(x).0));
+    // The peer takes microseconds for a function, so it gets fewer.
+    let is_function = instruction.op().and_then(Op::function).is_some();
+    let share = if is_function { COUNT / 128 } else { COUNT };
     let (ram, mut cpu) = (Ram::new(words, &operands), machines::their_cpu());
-    let mut results = [(); 2].map(|()| vec![F80M::ZERO; COUNT]);
+    let mut results = [COUNT, share].map(|count| vec![F80M::ZERO; count]);
     let mut least = [f64::INFINITY; 3];
     for _ in 0..ROUNDS {
         let [a, b, c] = [(); 3].map(|()| ram.clone());
         let times = [
             nanoseconds(|| {
                 machines::ours(a, &pairs, &mut results[0], |fpu, cpu| {
-                    _ = fpu.execute(black_box(&instruction), cpu)
+                    if let Some(decoded) = &fpu.model().decode(black_box(&words)) {
+                        _ = fpu.execute(decoded, cpu);
+                    }
                 });
             }),
-            nanoseconds(|| {
-                machines::ours(b, &pairs, &mut results[0], |fpu, cpu| {
-                    _ = fpu
-                        .model()
-                        .decode(black_box(&words))
-                        .map(|decoded| fpu.execute(&decoded, cpu));
-                });
-            }),
-            nanoseconds(|| machines::theirs(&mut cpu, c, &pairs, &mut results[1])),
+            nanoseconds(|| machines::theirs(&mut cpu, c, &pairs, &mut results[1])) * (COUNT / share) as f64,
         ];
         least = [0, 1, 2].map(|index| least[index].min(times[index]));
     }
@@ -136,7 +133,7 @@ fn row(words: [u16; 2], qemu: &[String]) -> Result<()> {
         "| {text:24} | {ours:6.1} | {decoding:13.1} | {theirs:7.1} | {:5.1} |",
         theirs / ours
     );
-    if instruction.op().and_then(Op::function).is_some() {
+    if is_function {
         let emulated = emulated(qemu, words, &operands)?;
         print!(" {emulated:9.1} | {:5.1} |", emulated / ours);
     }
