@@ -1132,6 +1132,258 @@ anyfpu_status anyfpu_fpa_store_packed(anyfpu_fpa *fpa, uint32_t fd, anyfpu_fpa_w
 anyfpu_status anyfpu_fpa_load_internal(anyfpu_fpa *fpa, uint32_t fd, const uint32_t words[3]);
 anyfpu_status anyfpu_fpa_store_internal(const anyfpu_fpa *fpa, uint32_t fd, uint32_t words[3]);
 
+/* ==== Motorola 68881, 68882 and 68040: state ================================================== */
+
+/* An FPU: eight registers, the FPCR, the FPSR, the FPIAR and any pending exception. */
+typedef struct anyfpu_m68k anyfpu_m68k;
+
+/* Whose results to give. */
+typedef uint32_t anyfpu_m68k_model;
+enum {
+    ANYFPU_M68K_MODEL_68881 = 0,
+    ANYFPU_M68K_MODEL_68882 = 1,
+    ANYFPU_M68K_MODEL_68040 = 2, /* With Motorola's software package, which supplies what the chip lacks. */
+};
+
+/* An FPU after a reset. Null if the model is unknown or memory has run out. */
+anyfpu_m68k *anyfpu_m68k_new(anyfpu_m68k_model model);
+
+/* Frees an FPU. It does nothing for null, or from one of that FPU's callbacks. */
+void anyfpu_m68k_free(anyfpu_m68k *m68k);
+
+/* Clears the control registers, and puts NaNs in FP0 to FP7. */
+anyfpu_status anyfpu_m68k_reset(anyfpu_m68k *m68k);
+
+/* The model, which a save state can change. */
+anyfpu_m68k_model anyfpu_m68k_get_model(const anyfpu_m68k *m68k);
+
+/* FP0 to FP7, as FMOVEM moves them: with no rounding and no flags. */
+anyfpu_f80m anyfpu_m68k_get_register(const anyfpu_m68k *m68k, uint32_t number);
+anyfpu_status anyfpu_m68k_set_register(anyfpu_m68k *m68k, uint32_t number, anyfpu_f80m value);
+
+/* The bits of the FPCR and the FPSR. The first eight are both a trap enable and a flag. */
+#define ANYFPU_M68K_BSUN 0x8000u
+#define ANYFPU_M68K_SNAN 0x4000u
+#define ANYFPU_M68K_OPERR 0x2000u
+#define ANYFPU_M68K_OVFL 0x1000u
+#define ANYFPU_M68K_UNFL 0x800u
+#define ANYFPU_M68K_DZ 0x400u
+#define ANYFPU_M68K_INEX2 0x200u
+#define ANYFPU_M68K_INEX1 0x100u
+#define ANYFPU_M68K_FPCR_TOWARD_ZERO 0x10u
+#define ANYFPU_M68K_FPCR_TOWARD_NEGATIVE 0x20u
+#define ANYFPU_M68K_FPCR_TOWARD_POSITIVE 0x30u
+#define ANYFPU_M68K_FPCR_SINGLE 0x40u
+#define ANYFPU_M68K_FPCR_DOUBLE 0x80u
+#define ANYFPU_M68K_FPSR_N 0x8000000u
+#define ANYFPU_M68K_FPSR_Z 0x4000000u
+#define ANYFPU_M68K_FPSR_I 0x2000000u
+#define ANYFPU_M68K_FPSR_NAN 0x1000000u
+#define ANYFPU_M68K_FPSR_QUOTIENT 0xff0000u
+#define ANYFPU_M68K_FPSR_ACCRUED_INVALID 0x80u
+#define ANYFPU_M68K_FPSR_ACCRUED_OVERFLOW 0x40u
+#define ANYFPU_M68K_FPSR_ACCRUED_UNDERFLOW 0x20u
+#define ANYFPU_M68K_FPSR_ACCRUED_DIVIDE_BY_ZERO 0x10u
+#define ANYFPU_M68K_FPSR_ACCRUED_INEXACT 0x8u
+
+/* The control registers. Writing one never traps. */
+uint32_t anyfpu_m68k_get_fpcr(const anyfpu_m68k *m68k);
+uint32_t anyfpu_m68k_get_fpsr(const anyfpu_m68k *m68k);
+uint32_t anyfpu_m68k_get_fpiar(const anyfpu_m68k *m68k);
+anyfpu_status anyfpu_m68k_set_fpcr(anyfpu_m68k *m68k, uint32_t fpcr);
+anyfpu_status anyfpu_m68k_set_fpsr(anyfpu_m68k *m68k, uint32_t fpsr);
+anyfpu_status anyfpu_m68k_set_fpiar(anyfpu_m68k *m68k, uint32_t fpiar);
+
+/* The mode that is used where the FPCR says to nearest. No real FPU can change it. */
+anyfpu_rounding anyfpu_m68k_redirected_rounding(const anyfpu_m68k *m68k);
+anyfpu_status anyfpu_m68k_redirect_rounding(anyfpu_m68k *m68k, anyfpu_rounding rounding);
+
+/* When the CPU takes an exception, which decides its stack frame. */
+typedef uint32_t anyfpu_m68k_timing;
+enum {
+    ANYFPU_M68K_PRE_INSTRUCTION = 0,  /* The instruction has not run, and the handler returns to it. Format 0. */
+    ANYFPU_M68K_MID_INSTRUCTION = 1,  /* A coprocessor's store has been written. Format 9. */
+    ANYFPU_M68K_POST_INSTRUCTION = 2, /* The instruction has run. Format 2 for FTRAPcc, and format 3 for a 68040's store. */
+};
+
+/* An exception for the CPU to take. */
+typedef struct anyfpu_m68k_trap {
+    uint32_t vector;           /* 48 to 54; or 7 for FTRAPcc, 8 for a lack of privilege, 14 for a bad frame. */
+    anyfpu_m68k_timing timing;
+} anyfpu_m68k_trap;
+
+/* Tells what the latest ANYFPU_TRAP stood for, once. After that, ANYFPU_EMPTY. */
+anyfpu_status anyfpu_m68k_take_trap(anyfpu_m68k *m68k, anyfpu_m68k_trap *trap);
+
+/* The vector of the exception that the next operation, store or conditional will trap on, or
+ * 0. A 68882 or a 68040 keeps it until an FSAVE, or until it is dropped. */
+uint32_t anyfpu_m68k_get_pending(const anyfpu_m68k *m68k);
+anyfpu_status anyfpu_m68k_drop_pending(anyfpu_m68k *m68k);
+
+/* What an FSAVE frame offers the handler of the latest trap. */
+anyfpu_f80m anyfpu_m68k_get_exceptional_operand(const anyfpu_m68k *m68k);
+
+/* The frame that FSAVE writes, and its length. Once it is in memory, drop the pending exception. */
+#define ANYFPU_M68K_FRAME_SIZE 216
+anyfpu_status anyfpu_m68k_get_frame(const anyfpu_m68k *m68k, uint8_t *buffer, size_t size, uint32_t *length);
+
+/* The length of the frame that starts with this long word, or 0 if FRESTORE would refuse it. */
+uint32_t anyfpu_m68k_frame_length(anyfpu_m68k_model model, uint32_t header);
+
+/* FRESTORE. Restore the FPCR and the FPSR first. A bad frame is ANYFPU_TRAP. */
+anyfpu_status anyfpu_m68k_restore_frame(anyfpu_m68k *m68k, const uint8_t *bytes, size_t size);
+
+/* A save state has this many bytes, the same on every host. It holds any pending exception.
+ * Bytes that are refused leave the FPU as it was. */
+#define ANYFPU_M68K_SAVE_SIZE 112
+anyfpu_status anyfpu_m68k_save(const anyfpu_m68k *m68k, uint8_t *buffer, size_t size);
+anyfpu_status anyfpu_m68k_restore(anyfpu_m68k *m68k, const uint8_t *bytes, size_t size);
+
+/* ==== Motorola 68881, 68882 and 68040: instruction words ====================================== */
+
+/* What the FPU asks of the CPU. A callback must return, not longjmp or throw; if it calls its own
+ * FPU, that is refused. Memory callbacks move 1, 2, 4, 8 or 12 bytes at any alignment, in the order
+ * of their addresses, and return false for a fault. */
+typedef uint32_t (*anyfpu_m68k_get_cpu_register)(void *context, uint32_t number);
+typedef void (*anyfpu_m68k_set_cpu_register)(void *context, uint32_t number, uint32_t value);
+typedef bool (*anyfpu_m68k_read)(void *context, uint32_t address, uint8_t *bytes, size_t size);
+typedef bool (*anyfpu_m68k_write)(void *context, uint32_t address, const uint8_t *bytes, size_t size);
+typedef bool (*anyfpu_m68k_is_supervisor)(void *context);
+
+/* The CPU around the FPU. */
+typedef struct anyfpu_m68k_host {
+    void *context;                             /* Passed to each callback. */
+    anyfpu_m68k_get_cpu_register get_register; /* D0 to D7 are 0 to 7, and A0 to A7 are 8 to 15. */
+    anyfpu_m68k_set_cpu_register set_register;
+    anyfpu_m68k_read read;
+    anyfpu_m68k_write write;
+    anyfpu_m68k_read fetch;                    /* Reads the instruction's later words. Null means that `read` does. */
+    anyfpu_m68k_is_supervisor is_supervisor;   /* For FSAVE and FRESTORE. Null means never. */
+} anyfpu_m68k_host;
+
+/* Runs the instruction at `*pc`, whose first word is `first`. It gives OK, UNDEFINED (take the
+ * F-line exception), TRAP or FAULT, and leaves in `*pc` where to go on, or where the handler
+ * returns to. A fault leaves the FPU and the CPU's registers unchanged, so the instruction can
+ * be run again; earlier parts of an FMOVEM or FSAVE may have been written. */
+anyfpu_status anyfpu_m68k_execute(anyfpu_m68k *m68k, uint16_t first, uint32_t *pc, const anyfpu_m68k_host *host);
+
+/* The bytes in the instruction that starts these words, which are in the host's byte order.
+ * 0 if it is undefined, or if they run out. */
+#define ANYFPU_M68K_MAX_WORDS 8
+uint32_t anyfpu_m68k_length(anyfpu_m68k_model model, const uint16_t *words, size_t count);
+
+/* Its typical clocks, without those of its effective address. 0 as above, and for the 68040.
+ * `taken` says whether a conditional branched or trapped. */
+uint32_t anyfpu_m68k_clocks(anyfpu_m68k_model model, const uint16_t *words, size_t count, uint32_t taken);
+
+/* Writes it in Motorola's syntax, as it reads at `pc`, with a terminator; or gives
+ * ANYFPU_UNDEFINED and an empty text. This size is always enough. */
+#define ANYFPU_M68K_TEXT_SIZE 96
+anyfpu_status anyfpu_m68k_disassemble(anyfpu_m68k_model model, const uint16_t *words, size_t count, uint32_t pc,
+    char *text, size_t size);
+
+/* ==== Motorola 68881, 68882 and 68040: one call for each operation ============================ */
+
+/* These are for hosts that decode for themselves. `fpm` and `fpn` are registers, 0 to 7. An
+ * operation is its opmode; add the cosine's register to ANYFPU_M68K_FSINCOS. One that the model
+ * lacks is ANYFPU_UNDEFINED. An exception whose trap is enabled becomes pending, and a later call
+ * gives ANYFPU_TRAP instead of starting. */
+typedef uint32_t anyfpu_m68k_op;
+enum {
+    ANYFPU_M68K_FMOVE = 0,
+    ANYFPU_M68K_FINT = 1,
+    ANYFPU_M68K_FSINH = 2,
+    ANYFPU_M68K_FINTRZ = 3,
+    ANYFPU_M68K_FSQRT = 4,
+    ANYFPU_M68K_FLOGNP1 = 6,
+    ANYFPU_M68K_FETOXM1 = 8,
+    ANYFPU_M68K_FTANH = 9,
+    ANYFPU_M68K_FATAN = 10,
+    ANYFPU_M68K_FASIN = 12,
+    ANYFPU_M68K_FATANH = 13,
+    ANYFPU_M68K_FSIN = 14,
+    ANYFPU_M68K_FTAN = 15,
+    ANYFPU_M68K_FETOX = 16,
+    ANYFPU_M68K_FTWOTOX = 17,
+    ANYFPU_M68K_FTENTOX = 18,
+    ANYFPU_M68K_FLOGN = 20,
+    ANYFPU_M68K_FLOG10 = 21,
+    ANYFPU_M68K_FLOG2 = 22,
+    ANYFPU_M68K_FABS = 24,
+    ANYFPU_M68K_FCOSH = 25,
+    ANYFPU_M68K_FNEG = 26,
+    ANYFPU_M68K_FACOS = 28,
+    ANYFPU_M68K_FCOS = 29,
+    ANYFPU_M68K_FGETEXP = 30,
+    ANYFPU_M68K_FGETMAN = 31,
+    ANYFPU_M68K_FDIV = 32,
+    ANYFPU_M68K_FMOD = 33,
+    ANYFPU_M68K_FADD = 34,
+    ANYFPU_M68K_FMUL = 35,
+    ANYFPU_M68K_FSGLDIV = 36,
+    ANYFPU_M68K_FREM = 37,
+    ANYFPU_M68K_FSCALE = 38,
+    ANYFPU_M68K_FSGLMUL = 39,
+    ANYFPU_M68K_FSUB = 40,
+    ANYFPU_M68K_FSINCOS = 48,
+    ANYFPU_M68K_FCMP = 56,
+    ANYFPU_M68K_FTST = 58,
+    ANYFPU_M68K_FSMOVE = 64,
+    ANYFPU_M68K_FSSQRT = 65,
+    ANYFPU_M68K_FDMOVE = 68,
+    ANYFPU_M68K_FDSQRT = 69,
+    ANYFPU_M68K_FSABS = 88,
+    ANYFPU_M68K_FSNEG = 90,
+    ANYFPU_M68K_FDABS = 92,
+    ANYFPU_M68K_FDNEG = 94,
+    ANYFPU_M68K_FSDIV = 96,
+    ANYFPU_M68K_FSADD = 98,
+    ANYFPU_M68K_FSMUL = 99,
+    ANYFPU_M68K_FDDIV = 100,
+    ANYFPU_M68K_FDADD = 102,
+    ANYFPU_M68K_FDMUL = 103,
+    ANYFPU_M68K_FSSUB = 104,
+    ANYFPU_M68K_FDSUB = 108,
+};
+
+/* A format outside the FPU, by its code in a command word. */
+typedef uint32_t anyfpu_m68k_format;
+enum {
+    ANYFPU_M68K_LONG = 0,
+    ANYFPU_M68K_SINGLE = 1,
+    ANYFPU_M68K_EXTENDED = 2,
+    ANYFPU_M68K_PACKED = 3,
+    ANYFPU_M68K_WORD = 4,
+    ANYFPU_M68K_DOUBLE = 5,
+    ANYFPU_M68K_BYTE = 6,
+};
+
+/* fpn = fpn op fpm */
+anyfpu_status anyfpu_m68k_operate(anyfpu_m68k *m68k, anyfpu_m68k_op op, uint32_t fpm, uint32_t fpn);
+
+/* The same with a source from outside: 1, 2, 4, 8 or 12 bytes, most significant first. */
+anyfpu_status anyfpu_m68k_operate_on(anyfpu_m68k *m68k, anyfpu_m68k_op op, anyfpu_m68k_format format,
+    const uint8_t *bytes, uint32_t fpn);
+
+/* FMOVECR */
+anyfpu_status anyfpu_m68k_load_constant(anyfpu_m68k *m68k, uint32_t offset, uint32_t fpn);
+
+/* FMOVE out. `deliver` gets the bytes, most significant first. If it returns false, the result is
+ * ANYFPU_FAULT and the FPU is unchanged. Only packed decimal uses `k`, of which seven bits count. */
+typedef bool (*anyfpu_m68k_deliver)(void *context, const uint8_t *bytes, size_t size);
+anyfpu_status anyfpu_m68k_store(anyfpu_m68k *m68k, uint32_t fpn, anyfpu_m68k_format format, int32_t k,
+    anyfpu_m68k_deliver deliver, void *context);
+
+/* Whether a predicate, 0 to 63, holds: for FBcc, FScc, FDBcc and FTRAPcc. A trap writes nothing. */
+anyfpu_status anyfpu_m68k_test(anyfpu_m68k *m68k, uint32_t predicate, bool *holds);
+
+/* Takes any pending trap, as each of those calls does first. Call it before you fetch an operand
+ * whose reading has effects. */
+anyfpu_status anyfpu_m68k_start(anyfpu_m68k *m68k);
+
+/* Loads the FPIAR if this model would, after an operation or a store at `address` has run. */
+anyfpu_status anyfpu_m68k_note_address(anyfpu_m68k *m68k, uint32_t address);
+
 /* ==== ARM VFP: state ========================================================================== */
 
 /* A VFP: its registers, the FPSCR and FPEXC. */

@@ -31,6 +31,7 @@ mod env;
 mod formats;
 mod fpa;
 mod handle;
+mod m68k;
 mod mixed;
 mod scalar;
 mod status;
@@ -51,6 +52,9 @@ sections!(
     fpa,
     fpa::execute,
     fpa::operations,
+    m68k,
+    m68k::execute,
+    m68k::operations,
     vfp,
     vfp::execute,
     vfp::operations

@@ -29,4 +29,5 @@ pub use anyfpu_sane as sane;
 #[doc = include_str!("../../../docs/batches.md")]
 #[doc = include_str!("../../../docs/decimal.md")]
 #[doc = include_str!("../../../docs/math.md")]
+#[doc = include_str!("../../../docs/m68881.md")]
 struct Manual;

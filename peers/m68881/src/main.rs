@@ -116,7 +116,8 @@ fn row(words: [u16; 2], qemu: &[String]) -> Result<()> {
                     }
                 });
             }),
-            nanoseconds(|| machines::theirs(&mut cpu, c, &pairs, &mut results[1])) * (COUNT / share) as f64,
+            nanoseconds(|| machines::theirs(&mut cpu, c, &pairs, &mut results[1]))
+                * (COUNT / share) as f64,
         ];
         least = [0, 1, 2].map(|index| least[index].min(times[index]));
     }

@@ -1,7 +1,6 @@
 //! Running and disassembling instruction words.
 
 use core::ffi::c_void;
-use std::io::Write;
 
 use anyfpu_m68k::{Host, Instruction, Outcome, Timing, Trap};
 
@@ -42,7 +41,9 @@ impl Cpu {
     fn read_with<const N: usize>(&self, read: Read, address: u32) -> Result<[u8; N], ()> {
         let mut bytes = [0; N];
         // SAFETY: C gave the callback and its context together.
-        unsafe { read(self.context, address, bytes.as_mut_ptr(), N) }.then_some(bytes).ok_or(())
+        unsafe { read(self.context, address, bytes.as_mut_ptr(), N) }
+            .then_some(bytes)
+            .ok_or(())
     }
 }
 
@@ -69,16 +70,23 @@ impl Host for Cpu {
 
     fn write<const N: usize>(&mut self, address: u32, bytes: [u8; N]) -> Result<(), ()> {
         // SAFETY: as above.
-        unsafe { (self.write)(self.context, address, bytes.as_ptr(), N) }.then_some(()).ok_or(())
+        unsafe { (self.write)(self.context, address, bytes.as_ptr(), N) }
+            .then_some(())
+            .ok_or(())
     }
 
     fn is_supervisor(&self) -> bool {
         // SAFETY: as above.
-        self.is_supervisor.is_some_and(|ask| unsafe { ask(self.context) })
+        self.is_supervisor
+            .is_some_and(|ask| unsafe { ask(self.context) })
     }
 }
 
-fn decode(model: anyfpu_m68k_model, words: In<u16>, count: usize) -> Result<Option<Instruction>, Error> {
+fn decode(
+    model: anyfpu_m68k_model,
+    words: In<u16>,
+    count: usize,
+) -> Result<Option<Instruction>, Error> {
     // SAFETY: C passed `count` words.
     Ok(model.get()?.decode(unsafe { words.array(count)?.as_ref() }))
 }
@@ -161,14 +169,8 @@ section! {
     fn m68k_disassemble(
         model: anyfpu_m68k_model, words: In<u16>, count: usize, pc: u32, text: Out<Char>, size: usize,
     ) -> anyfpu_status {
-        let mut bytes = [0; TEXT_SIZE];
-        let mut rest = &mut bytes[..TEXT_SIZE - 1];
         let instruction = decode(model, words, count)?;
-        if let Some(instruction) = instruction {
-            write!(rest, "{}", instruction.at(pc)).map_err(|_| Error::BufferTooSmall)?;
-        }
-        let length = TEXT_SIZE - rest.len();
-        text.fill(size, &bytes.map(|byte| Char(byte as _))[..length])?;
+        text.print::<TEXT_SIZE>(size, instruction.as_ref().map(|instruction| instruction.at(pc)))?;
         Ok(instruction.map_or(Status::Undefined, |_| Status::Ok).into())
     }
 }

@@ -3,7 +3,10 @@
 pub mod execute;
 pub mod operations;
 
-use anyfpu_m68k::{Exception, Fpu, Frame, Model, Outcome, Reg, Timing, Trap, fpcr, fpsr};
+use ::anyfpu_m68k::{Fpu, Model, Outcome, Reg, Timing, Trap};
+// Only the header names these.
+#[cfg(test)]
+use ::anyfpu_m68k::{Exception, Frame, fpcr, fpsr};
 
 use crate::env::anyfpu_rounding;
 use crate::formats::{Format, anyfpu_f80m};
@@ -56,7 +59,9 @@ fn perform(m68k: Handle, action: impl FnOnce(&mut Fpu) -> Outcome) -> Result<any
 
 #[inline(always)]
 fn register(number: u32) -> Result<Reg, Error> {
-    (number < 8).then_some(Reg::new(number as u8)).ok_or(Error::OutOfRange)
+    (number < 8)
+        .then_some(Reg::new(number as u8))
+        .ok_or(Error::OutOfRange)
 }
 
 section! {

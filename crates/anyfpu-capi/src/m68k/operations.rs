@@ -16,7 +16,9 @@ struct anyfpu_m68k_op(u32);
 named_in_c!(anyfpu_m68k_op);
 
 fn below(number: u32, limit: u32) -> Result<u8, Error> {
-    (number < limit).then_some(number as u8).ok_or(Error::OutOfRange)
+    (number < limit)
+        .then_some(number as u8)
+        .ok_or(Error::OutOfRange)
 }
 
 #[inline(always)]

@@ -7,7 +7,7 @@ use anyfpu_convert::{Binary, Format};
 use clap::builder::PossibleValue;
 
 use super::operation::Operation;
-use super::{chip, fpa, m68881, m88k, sane, vfp};
+use super::{chip, fpa, m88k, m68881, sane, vfp};
 
 /// In the order of `--all`.
 pub const FPUS: &[Fpu] = &[

@@ -3,8 +3,8 @@
 mod chip;
 mod fpa;
 mod fpu;
-mod m88k;
 mod m68881;
+mod m88k;
 mod operand;
 mod operation;
 mod report;

@@ -25,11 +25,11 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     let prefix = &dist::run(sh, &SoftFloat::default())?;
     sh.change_dir(workspace::scratch(sh, "c-api")?);
     exports_only_the_header(sh, prefix)?;
-    example(sh, prefix)?;
+    examples(sh, prefix)?;
     manual(sh, prefix)?;
 
     let version = format!("-DVERSION=\"{}\"", env!("CARGO_PKG_VERSION"));
-    for name in ["api_core", "api_fpa", "api_vfp"] {
+    for name in ["api_core", "api_fpa", "api_vfp", "api_m68k"] {
         let source = source(&format!("{name}.c"));
         quietly(cmd!(
             sh,
@@ -120,17 +120,23 @@ fn manual(sh: &Shell, prefix: &Path) -> Result<()> {
     quietly(cmd!(sh, "./manual"))
 }
 
-/// Builds the example as C and as C++, on each library, and runs it.
-fn example(sh: &Shell, prefix: &Path) -> Result<()> {
-    require("pkg-config", "pkgconf")?;
-    let example = workspace::root().join("examples/c/toy_arm.c");
-    let flags = cmd!(sh, "pkg-config --cflags --libs anyfpu")
-        .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"))
-        .read()?;
+fn examples(sh: &Shell, prefix: &Path) -> Result<()> {
     // The same steps in this host's own arithmetic.
     let root = (0..10).fold(1f64, |x, _| (x + 2.0 / x) * 0.5).to_bits();
     let expected =
         format!("sqrt(2) is {root:016x}\ndvfd f0, f0, #0.0: an exception's trap is enabled");
+    example(sh, prefix, "toy_arm.c", &expected)?;
+    let expected = "sqrt(2) is 1.4142135623730950\nfdiv.l d1,fp0: vector 50";
+    example(sh, prefix, "toy_m68k.c", expected)
+}
+
+/// Builds an example as C and as C++, on each library, and runs it.
+fn example(sh: &Shell, prefix: &Path, name: &str, expected: &str) -> Result<()> {
+    require("pkg-config", "pkgconf")?;
+    let example = workspace::root().join("examples/c").join(name);
+    let flags = cmd!(sh, "pkg-config --cflags --libs anyfpu")
+        .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"))
+        .read()?;
     for compiler in STRICT {
         for linkage in [None, Some("-static")] {
             // pkg-config quotes for a shell.

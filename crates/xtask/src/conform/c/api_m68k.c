@@ -44,17 +44,14 @@ static bool same_state(const anyfpu_m68k *a, const anyfpu_m68k *b) {
     return !memcmp(x, y, sizeof x);
 }
 
-static uint64_t seed = 68881;
-static uint32_t below(uint32_t limit) { return (uint32_t)(next_random(&seed) >> 32) % limit; }
-
 /* Each instruction faults at its operand, then runs as words on one FPU and as a call on the other. */
 static void levels_agree(anyfpu_m68k_model model) {
     anyfpu_m68k *words = anyfpu_m68k_new(model), *calls = anyfpu_m68k_new(model);
     for (int step = 0; step < 3000; step++) {
         struct cpu a = {0}, b;
-        for (int i = 0; i < 12; i++) a.ram[i] = (uint8_t)below(256);
+        for (int i = 0; i < 12; i++) a.ram[i] = (uint8_t)random_below(256);
         b = a;
-        uint32_t kind = below(5), op = below(128), format = below(7), m = below(8), n = below(8), fpcr = below(16) << 4;
+        uint32_t kind = random_below(5), op = random_below(128), format = random_below(7), m = random_below(8), n = random_below(8), fpcr = random_below(16) << 4;
         anyfpu_m68k_set_fpcr(words, fpcr), anyfpu_m68k_set_fpcr(calls, fpcr);
         uint16_t first[] = {0xf200, 0xf210, 0xf210, 0xf200, (uint16_t)(0xf280 | op % 32)};
         uint32_t top[] = {m, 0x10 | format, 0x18 | format, 0x17, 0};
