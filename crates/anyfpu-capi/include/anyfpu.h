@@ -1639,6 +1639,228 @@ anyfpu_status anyfpu_vfp_fixed(anyfpu_vfp *vfp, anyfpu_vfp_op op, anyfpu_vfp_pre
 /* ANYFPU_VFP_VMOV_IMMEDIATE, of the constant with this code */
 anyfpu_status anyfpu_vfp_constant(anyfpu_vfp *vfp, anyfpu_vfp_precision precision, uint32_t d, uint8_t code);
 
+/* ==== SANE: state ============================================================================= */
+
+/* SANE's state: the environment word and the halt vector. */
+typedef struct anyfpu_sane anyfpu_sane;
+
+/* SANE as a program finds it: all zero. Null if memory has run out. */
+anyfpu_sane *anyfpu_sane_new(void);
+
+/* Frees a state. It does nothing for null, or from one of that state's callbacks. */
+void anyfpu_sane_free(anyfpu_sane *sane);
+
+/* The exceptions. In the environment word these bits enable halts, and the flags are 8 bits up. */
+#define ANYFPU_SANE_INVALID 0x1u
+#define ANYFPU_SANE_UNDERFLOW 0x2u
+#define ANYFPU_SANE_OVERFLOW 0x4u
+#define ANYFPU_SANE_DIVIDE_BY_ZERO 0x8u
+#define ANYFPU_SANE_INEXACT 0x10u
+
+/* The fields of the environment word. */
+#define ANYFPU_SANE_ENV_DIRECTION 0x6000u /* 0 to nearest, 1 upward, 2 downward, 3 toward zero. */
+#define ANYFPU_SANE_ENV_FLAGS 0x1f00u
+#define ANYFPU_SANE_ENV_ROUNDED_UP 0x80u  /* The last operation rounded away from zero. */
+#define ANYFPU_SANE_ENV_PRECISION 0x60u   /* 0 extended, 1 double, 2 single. */
+#define ANYFPU_SANE_ENV_HALTS 0x1fu
+
+/* FGETENV, FSETENV, FGETHV and FSETHV. Setting never halts. */
+uint16_t anyfpu_sane_get_environment(const anyfpu_sane *sane);
+anyfpu_status anyfpu_sane_set_environment(anyfpu_sane *sane, uint16_t environment);
+uint32_t anyfpu_sane_get_halt_vector(const anyfpu_sane *sane);
+anyfpu_status anyfpu_sane_set_halt_vector(anyfpu_sane *sane, uint32_t address);
+
+/* FPROCENTRY, FPROCEXIT, and FSETXCP for a set of exceptions. */
+uint16_t anyfpu_sane_proc_entry(anyfpu_sane *sane);
+anyfpu_status anyfpu_sane_proc_exit(anyfpu_sane *sane, uint16_t saved);
+anyfpu_status anyfpu_sane_raise(anyfpu_sane *sane, uint32_t exceptions);
+
+/* The exceptions that typed calls have halted on since this was last called. Such a call cannot
+ * run a handler, so it gives its usual result. */
+uint32_t anyfpu_sane_take_halt(anyfpu_sane *sane);
+
+/* The mode that is used while the environment says to nearest. No Macintosh can change it. */
+anyfpu_rounding anyfpu_sane_redirected_rounding(const anyfpu_sane *sane);
+anyfpu_status anyfpu_sane_redirect_rounding(anyfpu_sane *sane, anyfpu_rounding rounding);
+
+/* A save state has this many bytes, the same on every host. It holds any halt not yet taken.
+ * Bytes that are refused leave the state as it was. */
+#define ANYFPU_SANE_SAVE_SIZE 16
+anyfpu_status anyfpu_sane_save(const anyfpu_sane *sane, uint8_t *buffer, size_t size);
+anyfpu_status anyfpu_sane_restore(anyfpu_sane *sane, const uint8_t *bytes, size_t size);
+
+/* ==== SANE: traps ============================================================================= */
+
+/* The three A-line words. */
+#define ANYFPU_SANE_FP68K 0xa9ebu
+#define ANYFPU_SANE_ELEMS68K 0xa9ecu
+#define ANYFPU_SANE_DECSTR68K 0xa9eeu
+
+/* What SANE asks of the 68000. A callback must return, not longjmp or throw; if it calls its own
+ * state, that is refused. Memory callbacks return false for a fault, and a write that fails must
+ * write nothing. Bytes are in the guest's order, and an address may be odd. */
+typedef uint32_t (*anyfpu_sane_get_register)(void *context, uint32_t number);
+typedef void (*anyfpu_sane_set_register)(void *context, uint32_t number, uint32_t value);
+typedef void (*anyfpu_sane_set_ccr)(void *context, uint32_t ccr);
+typedef bool (*anyfpu_sane_read)(void *context, uint32_t address, uint8_t *bytes, size_t size);
+typedef bool (*anyfpu_sane_write)(void *context, uint32_t address, const uint8_t *bytes, size_t size);
+
+/* The 68000, as it is at the trap instruction. */
+typedef struct anyfpu_sane_host {
+    void *context;                         /* Passed to each callback. */
+    anyfpu_sane_get_register get_register; /* 0 to 7 are D0 to D7, and 8 to 15 are A0 to A7. */
+    anyfpu_sane_set_register set_register;
+    anyfpu_sane_set_ccr set_ccr;           /* X, N, Z, V and C are bits 4 to 0. */
+    anyfpu_sane_read read;
+    anyfpu_sane_write write;
+} anyfpu_sane_host;
+
+/* Runs the A-line word `trap`, which is at `*pc`, and whose opword and addresses are on the stack.
+ * After ANYFPU_OK, `*pc` is the next instruction. After ANYFPU_TRAP it is the guest's halt handler,
+ * or 0 if there is none; the handler returns to the trap, and running that again completes it.
+ * UNDEFINED and FAULT leave the state, the registers and the operands unchanged. */
+anyfpu_status anyfpu_sane_execute(anyfpu_sane *sane, uint16_t trap, uint32_t *pc, const anyfpu_sane_host *host);
+
+/* The same, with the state in the guest's memory at 0x0A4A, where a real Mac OS keeps it. */
+anyfpu_status anyfpu_sane_execute_in_low_memory(uint16_t trap, uint32_t *pc, const anyfpu_sane_host *host);
+
+/* Writes the name of Apple's macro for a call, with a terminator; or gives ANYFPU_UNDEFINED and an
+ * empty text. This size is always enough. */
+#define ANYFPU_SANE_NAME_SIZE 32
+anyfpu_status anyfpu_sane_disassemble(uint16_t trap, uint16_t opword, char *text, size_t size);
+
+/* ==== SANE: one call for each operation ======================================================= */
+
+/* The six formats. A comp is a 64-bit integer whose most negative value is a NaN. */
+typedef uint32_t anyfpu_sane_format;
+enum {
+    ANYFPU_SANE_EXTENDED = 0,
+    ANYFPU_SANE_DOUBLE = 1,
+    ANYFPU_SANE_SINGLE = 2,
+    ANYFPU_SANE_INTEGER = 3,
+    ANYFPU_SANE_LONGINT = 4,
+    ANYFPU_SANE_COMP = 5,
+};
+
+/* A value in any of them. */
+typedef struct anyfpu_sane_number {
+    uint64_t bits;             /* The encoding, in the low bits; or an extended's significand. */
+    uint16_t sign_exp;         /* For an extended alone. */
+    anyfpu_sane_format format;
+} anyfpu_sane_number;
+
+/* The same value as an extended, to pass to the calls below. It raises nothing, and a signalling
+ * NaN stays one. */
+anyfpu_f80m anyfpu_sane_widen(anyfpu_sane_number x);
+
+/* FADD, FSUB, FMUL, FDIV, FSQRTX, FRINTX, FTINTX, FLOGBX and FSCALBX. For FNEGX, FABSX and
+ * FCPYSGNX, which need no state, there are anyfpu_f80m_neg and its kin. */
+anyfpu_f80m anyfpu_sane_add(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src);
+anyfpu_f80m anyfpu_sane_sub(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src);
+anyfpu_f80m anyfpu_sane_mul(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src);
+anyfpu_f80m anyfpu_sane_div(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src);
+anyfpu_f80m anyfpu_sane_sqrt(anyfpu_sane *sane, anyfpu_f80m x);
+anyfpu_f80m anyfpu_sane_rint(anyfpu_sane *sane, anyfpu_f80m x);
+anyfpu_f80m anyfpu_sane_trunc(anyfpu_sane *sane, anyfpu_f80m x);
+anyfpu_f80m anyfpu_sane_logb(anyfpu_sane *sane, anyfpu_f80m x);
+anyfpu_f80m anyfpu_sane_scalb(anyfpu_sane *sane, anyfpu_f80m x, int16_t n);
+
+/* FREM. Unless it is null or an operand is a NaN, `quotient` gets the low seven bits of the
+ * quotient's magnitude, with its sign. */
+anyfpu_f80m anyfpu_sane_remainder(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src, int16_t *quotient);
+
+/* FCMP, in which only a signalling NaN is invalid, and FCPX, in which any NaN is. */
+anyfpu_order anyfpu_sane_compare(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src);
+anyfpu_order anyfpu_sane_compare_signalling(anyfpu_sane *sane, anyfpu_f80m dst, anyfpu_f80m src);
+
+/* FZ2X, which rounds to the precision, and FX2Z, which ignores it. What does not fit an integer
+ * format is invalid, and gives the most negative integer. */
+anyfpu_f80m anyfpu_sane_to_extended(anyfpu_sane *sane, anyfpu_sane_number x);
+anyfpu_sane_number anyfpu_sane_to_format(anyfpu_sane *sane, anyfpu_f80m x, anyfpu_sane_format format);
+
+/* FNEXT: the neighbour of a single, a double or an extended. */
+anyfpu_sane_number anyfpu_sane_next_after(anyfpu_sane *sane, anyfpu_sane_number x, anyfpu_f80m toward);
+
+/* FCLASS, without the sign: 1 signalling NaN, 2 quiet NaN, 3 infinite, 4 zero, 5 normal, 6 denormal. */
+int32_t anyfpu_sane_class(anyfpu_sane_number x);
+
+/* The quiet NaN with a code, and the code of a NaN or else -1. */
+anyfpu_f80m anyfpu_sane_nan(uint8_t code);
+int32_t anyfpu_sane_nan_code(anyfpu_f80m x);
+
+/* The functions of one operand. They and the four below ignore the direction and the precision. */
+typedef uint32_t anyfpu_sane_function;
+enum {
+    ANYFPU_SANE_LN = 0,
+    ANYFPU_SANE_LOG2 = 1,
+    ANYFPU_SANE_LN1 = 2,     /* ln(1 + x) */
+    ANYFPU_SANE_LOG21 = 3,   /* log2(1 + x) */
+    ANYFPU_SANE_EXP = 4,
+    ANYFPU_SANE_EXP2 = 5,
+    ANYFPU_SANE_EXP1 = 6,    /* e^x - 1 */
+    ANYFPU_SANE_EXP21 = 7,   /* 2^x - 1 */
+    ANYFPU_SANE_SIN = 8,
+    ANYFPU_SANE_COS = 9,
+    ANYFPU_SANE_TAN = 10,
+    ANYFPU_SANE_ATAN = 11,
+    ANYFPU_SANE_RANDOM = 12, /* The seed after x. */
+};
+anyfpu_f80m anyfpu_sane_apply(anyfpu_sane *sane, anyfpu_sane_function function, anyfpu_f80m x);
+
+/* FXPWRI, FXPWRY, FCOMPOUND and FANNUITY. */
+anyfpu_f80m anyfpu_sane_ipower(anyfpu_sane *sane, anyfpu_f80m x, int16_t n);
+anyfpu_f80m anyfpu_sane_power(anyfpu_sane *sane, anyfpu_f80m x, anyfpu_f80m y);
+anyfpu_f80m anyfpu_sane_compound(anyfpu_sane *sane, anyfpu_f80m rate, anyfpu_f80m periods);
+anyfpu_f80m anyfpu_sane_annuity(anyfpu_sane *sane, anyfpu_f80m rate, anyfpu_f80m periods);
+
+/* X80ToX96 and X96ToX80, on the guest's bytes. As in MPW, the padding keeps its value, so
+ * `x96` must be initialised. */
+anyfpu_status anyfpu_sane_x80_to_x96(const uint8_t x80[10], uint8_t x96[12]);
+anyfpu_status anyfpu_sane_x96_to_x80(const uint8_t x96[12], uint8_t x80[10]);
+
+/* ==== SANE: decimal records and text ========================================================== */
+
+/* digits * 10^exponent. A first character of 0 is zero, I infinity, N a NaN with its significand in
+ * hexadecimal, and ? a number that did not fit. With 20 digits, the exponent is that of the 19th. */
+typedef struct anyfpu_sane_decimal {
+    int16_t exponent;
+    uint8_t negative; /* 0 or 1. */
+    char digits[21];  /* With a terminator. */
+} anyfpu_sane_decimal;
+
+/* What a count of digits means. */
+typedef uint32_t anyfpu_sane_style;
+enum {
+    ANYFPU_SANE_FLOAT = 0, /* Significant digits. */
+    ANYFPU_SANE_FIXED = 1, /* Digits after the point. */
+};
+
+/* FZ2DEC and FDEC2Z, each rounded once in the current direction. */
+anyfpu_status anyfpu_sane_to_decimal(anyfpu_sane *sane, anyfpu_f80m x, anyfpu_sane_style style, int16_t digits,
+    anyfpu_sane_decimal *decimal);
+anyfpu_sane_number anyfpu_sane_from_decimal(anyfpu_sane *sane, const anyfpu_sane_decimal *decimal,
+    anyfpu_sane_format format);
+
+/* What Str2Dec found. */
+typedef struct anyfpu_sane_scanned {
+    anyfpu_sane_decimal decimal; /* The longest number at the start, or else N0011. */
+    size_t length;               /* The bytes that it takes, with the blanks before it. */
+    bool valid_prefix;           /* Whether the whole text is a number, or could become one. */
+} anyfpu_sane_scanned;
+
+/* Str2Dec, on `length` bytes of Mac OS Roman. */
+anyfpu_status anyfpu_sane_scan(const char *text, size_t length, anyfpu_sane_scanned *found);
+
+/* Dec2Str, which pads with zeros but never rounds, and NumToString. They write a terminator, and
+ * this size is always enough. */
+#define ANYFPU_SANE_TEXT_SIZE 81
+anyfpu_status anyfpu_sane_to_text(const anyfpu_sane_decimal *decimal, anyfpu_sane_style style, int16_t digits,
+    char *text, size_t size);
+anyfpu_status anyfpu_sane_num_to_string(int32_t n, char *text, size_t size);
+
+/* StringToNum. As on the Macintosh, nothing is checked. */
+int32_t anyfpu_sane_string_to_num(const char *text, size_t length);
+
 #ifdef __cplusplus
 }
 #endif

@@ -33,6 +33,7 @@ mod fpa;
 mod handle;
 mod m68k;
 mod mixed;
+mod sane;
 mod scalar;
 mod status;
 mod text;
@@ -57,5 +58,9 @@ sections!(
     m68k::operations,
     vfp,
     vfp::execute,
-    vfp::operations
+    vfp::operations,
+    sane,
+    sane::execute,
+    sane::operations,
+    sane::decimal
 );

@@ -358,3 +358,67 @@ fn motorolas_fpus() {
         "1"
     );
 }
+
+#[test]
+fn operations_with_an_integer_or_two_results() {
+    for fpu in ["arm", "x87", "sane"] {
+        check(&format!("--fpu {fpu} powi -2 -3"), "value", "-0.125", &[]);
+        check(&format!("--fpu {fpu} scalb 3 4"), "value", "48", &[]);
+    }
+    // Half precision cannot hold this exponent, and would make it even.
+    check("--format f16 powi -1 4097", "value", "-1", &[]);
+    let both = &report("sincos 1")["fpus"][0];
+    assert_eq!(both["result"]["value"], "0.8414709848078965");
+    assert_eq!(both["cosine"]["value"], "0.5403023058681398");
+    assert!(
+        String::from_utf8_lossy(&run("powi 2 0.5").stderr).contains("'0.5': expected an integer")
+    );
+}
+
+#[test]
+fn sane_keeps_its_habits() {
+    check(
+        "--fpu sane --format f32 0 / 0",
+        "bits",
+        "0x7fc00400",
+        &["invalid"],
+    );
+    check(
+        "--fpu sane --format f80 0 ^ 0",
+        "bits",
+        "7fff:4025000000000000",
+        &["invalid"],
+    );
+    check(
+        "--fpu sane --precision 24 1e30 x 1e30",
+        "value",
+        "inf",
+        &["overflow", "inexact"],
+    );
+    check(
+        "--fpu sane to-i64 1e30",
+        "bits",
+        "0x8000000000000000",
+        &["invalid"],
+    );
+    check(
+        "--fpu sane --format f32 nextdown 1",
+        "bits",
+        "0x3f7fffff",
+        &[],
+    );
+    check("--fpu sane annuity 1 2", "value", "0.75", &[]);
+}
+
+#[test]
+fn shows_what_elems881_changes() {
+    let changes =
+        |expression| report(&format!("--all --format f80 {expression}"))["elems881"].clone();
+    assert_eq!(
+        changes("sin 4000:c90fdaa22168c235"),
+        json!(["value", "bits"])
+    );
+    assert_eq!(changes("exp 1"), json!([]));
+    assert_eq!(changes("sqrt 2"), Value::Null);
+    assert!(text("--all log -1").ends_with("in place of sane's, and so changes: value, bits.\n"));
+}

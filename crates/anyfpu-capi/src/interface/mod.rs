@@ -107,6 +107,12 @@ impl<T: Copy> Out<T> {
         Ok(())
     }
 
+    /// The same pointer, for a result that is also an operand. C must have initialised that.
+    #[inline(always)]
+    pub fn as_input(self) -> In<T> {
+        In(self.0)
+    }
+
     #[inline(always)]
     pub fn is_null(self) -> bool {
         self.0.is_none()

@@ -44,6 +44,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "68040-fpsp", about: "The 68040 against the vectors of Motorola's software package", run: m68881::fpsp::run },
     Suite { name: "run-binutils", about: "ARM and Thumb disassembly against objdump, and what each CPU has against as", run: run::binutils::run },
     Suite { name: "run-integer", about: "Random ARM and Thumb instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
+    Suite { name: "run-sane", about: "An m68k program that calls SANE, with an FPU and without one", run: run::sane::run },
     Suite { name: "run-fpa", about: "C programs built with the FPA compiler against the same on the host", run: run::programs::fpa },
     Suite { name: "run-glibc", about: "Programs on Debian's armel and armhf C libraries against qemu-arm", run: run::programs::glibc },
     Suite { name: "run-newlib", about: "A semihosted program on eleven CPUs against qemu-arm", run: run::programs::newlib },

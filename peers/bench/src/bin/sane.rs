@@ -20,6 +20,8 @@ struct Settings {
     berkeley: PathBuf,
     /// The loops over glibc
     glibc: PathBuf,
+    /// The loops over our C API
+    c_api: PathBuf,
     #[command(flatten)]
     race: race::Settings,
 }
@@ -221,8 +223,10 @@ fn main() -> Result<()> {
     let Settings {
         berkeley,
         glibc,
+        c_api,
         race: settings,
     } = Settings::parse();
+    let c_api = Loops::open(&c_api)?;
     let signed = operands::floats(testkit::Format::F80, -6..=6, settings.seed);
     let positive = Vec::from_iter(
         signed
@@ -231,7 +235,12 @@ fn main() -> Result<()> {
     );
     // glibc's results are not correctly rounded, so only SoftFloat's are compared with ours.
     for (title, library, cells, exact) in [
-        ("Berkeley SoftFloat's extF80", berkeley, ARITHMETIC, 3),
+        (
+            "Berkeley SoftFloat's extF80",
+            berkeley,
+            ARITHMETIC,
+            usize::MAX,
+        ),
         ("glibc's long double", glibc, FUNCTIONS, 1),
     ] {
         let (peers, mut rows) = (Loops::open(&library)?, Vec::<Row>::new());
@@ -244,7 +253,11 @@ fn main() -> Result<()> {
                 width,
                 if needs_positive { &positive } else { &signed },
             );
-            let loops = [peers.get(peer)?, typed, trap];
+            let mut loops = vec![peers.get(peer)?, typed, trap];
+            // Only some cells are timed from C.
+            if let Ok(typed) = c_api.get(peer) {
+                loops.extend([typed, c_api.get(&format!("{peer}_trap"))?]);
+            }
             // SAFETY: the cell names loops for its own widths.
             let times = unsafe {
                 race::race(
@@ -255,14 +268,12 @@ fn main() -> Result<()> {
                     settings.rounds,
                 )
             }?;
-            rows.push((
-                name.into(),
-                vec![Some((times[0], times[1])), Some((times[0], times[2]))],
-            ));
+            let pairs = (1..=4).map(|ours| Some((times[0], *times.get(ours)?)));
+            rows.push((name.into(), pairs.collect()));
         }
         race::print_ratios(
             &format!("Nanoseconds: {title} / SANE"),
-            &["typed call", "trap"],
+            &["typed call", "trap", "typed call from C", "trap from C"],
             &rows,
         );
     }

@@ -8,6 +8,7 @@ pub mod integer;
 pub mod m68k;
 pub mod m68k_binutils;
 pub mod programs;
+pub mod sane;
 pub mod torture;
 
 use std::path::{Path, PathBuf};
