@@ -19,6 +19,7 @@
 // (`kernel`) and hands the result to the one rounder (`round`). `host` may answer first.
 pub mod batch;
 pub mod bcd;
+mod cpu;
 pub mod decimal;
 mod env;
 mod flags;
@@ -33,6 +34,7 @@ mod ops;
 pub mod quick;
 mod round;
 pub mod rules;
+pub mod runtime;
 pub mod save;
 mod unrounded;
 mod value;

@@ -32,7 +32,7 @@ impl<W: Word> Value<W> {
 
     /// Whether `choice` takes this NaN over an `earlier` one.
     #[inline(always)]
-    fn displaces(self, earlier: Self, choice: NanChoice) -> bool {
+    pub fn displaces(self, earlier: Self, choice: NanChoice) -> bool {
         match choice {
             NanChoice::Default | NanChoice::First => false,
             NanChoice::SignallingFirst => self.is_signalling_nan() && !earlier.is_signalling_nan(),
@@ -88,15 +88,24 @@ pub fn propagate<W: Word, const N: usize>(
 #[inline(never)]
 fn choose<W: Word>(operands: &[Value<W>], env: &mut Env<impl RuleSet, impl Accel>) -> (bool, W) {
     let choice = env.rules().nan_choice;
-    let mut use_default = choice == NanChoice::Default || env.modes.contains(Modes::DEFAULT_NAN);
+    let mut any_unsupported = false;
     let mut chosen: Option<Value<W>> = None;
     for &nan in operands.iter().filter(|operand| operand.is_nan()) {
         signal(nan, env);
-        use_default |= nan.is_unsupported();
+        any_unsupported |= nan.is_unsupported();
         if chosen.is_none_or(|earlier| nan.displaces(earlier, choice)) {
             chosen = Some(nan);
         }
     }
+    let nan = result(chosen.filter(|_| !any_unsupported), env);
+    (nan.sign, nan.sig)
+}
+
+/// The NaN that an operation gives once it has `chosen` among its operands, or found none fit.
+#[inline(always)]
+pub fn result<W: Word>(chosen: Option<Value<W>>, env: &Env<impl RuleSet, impl Accel>) -> Value<W> {
+    let use_default =
+        env.rules().nan_choice == NanChoice::Default || env.modes.contains(Modes::DEFAULT_NAN);
     let nan = chosen.filter(|_| !use_default).unwrap_or(default_nan(env));
-    (nan.sign, nan.sig | W::TOP >> 1)
+    Value::nan(nan.sign, nan.sig | W::TOP >> 1)
 }

@@ -2,6 +2,7 @@
 
 use core::hint::cold_path;
 
+use crate::cpu::keep_branch;
 use crate::format::{self, Layout, Shape, Style};
 
 use crate::host::opaque;
@@ -9,7 +10,7 @@ use crate::kernel::width_of;
 use crate::rules::{Tininess, Underflow};
 use crate::value::{Finite, Kind, Value};
 use crate::word::{Word, mask};
-use crate::{Accel, Env, F32, F64, Flags, Modes, Precision, Rounding, RuleSet};
+use crate::{Accel, Env, F32, F64, Flags, Interchange, Modes, Precision, Rounding, RuleSet};
 
 /// Where a result can go: any format, or [`Unrounded`](crate::Unrounded).
 pub trait Destination: Deliver {}
@@ -143,6 +144,20 @@ pub fn increment<W: Word>(fraction: W, odd: W, sign: bool, rounding: Rounding) -
     }
 }
 
+/// Rounds to nearest the encoding `cut`, after which come the bits of `rest`, and more if `lower` is
+/// not zero. A carry runs on from the fraction into the exponent.
+#[inline(always)]
+pub fn nearest_encoding<F: Interchange, W: Word>(cut: W, rest: u32, lower: u32) -> F {
+    let guard = W::truncate((rest >> 31).into());
+    let nearest = cut.wrapping_add(guard);
+    if rest << 1 | lower == 0 {
+        cold_path();
+        keep_branch();
+        return F::from_encoding((nearest & !guard).into());
+    }
+    F::from_encoding(nearest.into())
+}
+
 /// A significand rounded to its leading bits.
 #[derive(Clone, Copy)]
 pub struct Cut<W> {
@@ -212,7 +227,7 @@ pub fn round_ordinary<F: Layout, W: Word>(
 
 /// Rounds `x` to `F`. If that is an 80-bit format, `precision` may narrow the result.
 #[inline(always)]
-fn round<F: Layout, W: Word>(
+pub fn round<F: Layout, W: Word>(
     x: Finite<W>,
     precision: Precision,
     env: &mut Env<impl RuleSet, impl Accel>,

@@ -9,6 +9,7 @@ pub mod guests;
 pub mod m68k_binutils;
 pub mod math_tables;
 pub mod references;
+pub mod rt;
 pub mod suite;
 pub mod tools;
 pub mod workspace;

@@ -3,7 +3,7 @@
 use clap::Parser;
 use xshell::Shell;
 use xtask::suite::{self, Depth};
-use xtask::{bench, conform, dist, guests, math_tables, workspace};
+use xtask::{bench, conform, dist, guests, math_tables, rt, workspace};
 
 /// The project's tasks.
 #[derive(Parser)]
@@ -26,6 +26,12 @@ enum Task {
     },
     /// Build the program, the C libraries and their headers into target/dist
     Dist(dist::SoftFloat),
+    /// Build libfloat, the soft-float runtime, into target/dist/rt
+    Rt {
+        /// The targets to build it for [default: all]
+        #[arg(value_name = "TARGET", value_parser = Vec::from_iter(rt::targets::TARGETS.iter().map(|target| target.name)))]
+        targets: Vec<String>,
+    },
     /// Rebuild the example guest, guests/fpa/raytrace, from its source
     Guests,
     /// Regenerate the tables of the elementary functions, and check their error bounds
@@ -48,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, 1, |run| run(&shell()?)),
         Task::Dist(softfloat) => dist::run(&shell()?, &softfloat).map(drop),
+        Task::Rt { targets } => rt::run(&shell()?, &targets),
         Task::Guests => guests::rebuild(&shell()?),
         Task::MathTables => math_tables::write(&shell()?),
     }

@@ -5,11 +5,12 @@
 mod berkeley;
 mod functions;
 
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyfpu_core::rules::Tininess;
 use anyfpu_core::{Env, F80, Float, Modes, Path, Precision, Rounding, Rules};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 
 use berkeley::Berkeley;
@@ -29,6 +30,10 @@ struct Args {
     /// Stop each function after this many cases
     #[arg(long, default_value_t = usize::MAX, hide_default_value = true)]
     limit: usize,
+    /// Check nothing, and write this function's cases for a default environment: two operands and
+    /// SoftFloat's result, each in 16 little-endian bytes
+    #[arg(long, value_name = "FUNCTION")]
+    write: Option<String>,
 }
 
 /// The environments to run `function` in, to match the specialisation `rules`.
@@ -132,11 +137,31 @@ fn check(berkeley: &Berkeley, function: &Function, args: &Args) -> Result<Tally>
     Ok(tally)
 }
 
+fn write(berkeley: &Berkeley, function: &Function, args: &Args) -> Result<()> {
+    let env = Env::new(Rules::RISC_V);
+    let reference = berkeley.reference(function, &env)?;
+    let mut output = BufWriter::new(io::stdout().lock());
+    for operands in berkeley.cases(function, args.level)?.1.take(args.limit) {
+        for number in [operands[0], operands[1], reference(&operands).0] {
+            output.write_all(&number.to_le_bytes())?;
+        }
+    }
+    Ok(output.flush()?)
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     // SAFETY: the user names the library as such a build.
     let berkeley = unsafe { Berkeley::open(&args.library)? };
     let mut functions = functions::all();
+    if let Some(name) = &args.write {
+        let function = functions.iter().find(|function| function.name == *name);
+        return write(
+            &berkeley,
+            function.context("no function has that name")?,
+            &args,
+        );
+    }
     functions
         .retain(|f| args.only.is_empty() || args.only.iter().any(|part| f.name.contains(part)));
     ensure!(!functions.is_empty(), "no function has such a name");

@@ -11,6 +11,7 @@
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
 mod integer;
 mod lanes;
+mod limb;
 mod path;
 mod scalar;
 mod shielded;
@@ -34,6 +35,7 @@ pub mod vector;
 
 pub use arch::{div_wide, leading_zeros, opaque};
 pub use lanes::Lanes;
+pub use limb::opaque_limb;
 pub use path::{Accel, Path, Portable};
 pub use scalar::{add, div, mul, mul_add, preload, serves, sqrt};
 pub use shielded::Shielded;

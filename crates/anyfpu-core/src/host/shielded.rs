@@ -3,7 +3,6 @@
 use core::fmt;
 use core::mem::transmute;
 use core::num::NonZero;
-use core::sync::atomic::{AtomicU8, Ordering};
 
 use super::arch::{self, Embedded, Kind};
 use super::path::{Choice, Path};
@@ -36,7 +35,32 @@ enum Way {
 }
 
 /// The fastest [`Way`], or zero until that is known.
-static FASTEST: AtomicU8 = AtomicU8::new(0);
+#[cfg(target_has_atomic = "8")]
+mod fastest {
+    use core::sync::atomic::{AtomicU8, Ordering};
+
+    static WAY: AtomicU8 = AtomicU8::new(0);
+
+    #[inline(always)]
+    pub fn get() -> u8 {
+        WAY.load(Ordering::Relaxed)
+    }
+
+    pub fn set(way: u8) {
+        WAY.store(way, Ordering::Relaxed);
+    }
+}
+
+/// No CPU without atomics has a host path.
+#[cfg(not(target_has_atomic = "8"))]
+mod fastest {
+    #[inline(always)]
+    pub fn get() -> u8 {
+        super::Way::Integer as u8
+    }
+
+    pub fn set(_: u8) {}
+}
 
 impl Shielded {
     /// Integer instructions only.
@@ -48,7 +72,7 @@ impl Shielded {
         #[cold]
         fn detect() -> Shielded {
             let fastest = Shielded::from(Path::fastest());
-            FASTEST.store(fastest.0 as u8, Ordering::Relaxed);
+            fastest::set(fastest.0 as u8);
             fastest
         }
 
@@ -59,8 +83,7 @@ impl Shielded {
     #[inline(always)]
     pub fn known() -> Option<Self> {
         // SAFETY: only a `Way` is ever stored, and none of them is zero.
-        NonZero::new(FASTEST.load(Ordering::Relaxed))
-            .map(|way| Self(unsafe { transmute::<u8, Way>(way.get()) }))
+        NonZero::new(fastest::get()).map(|way| Self(unsafe { transmute::<u8, Way>(way.get()) }))
     }
 
     /// False if [`fastest`](Self::fastest) is known to do an operation in integers, which a caller
@@ -73,7 +96,7 @@ impl Shielded {
         } else {
             Way::CheckedIfCostly
         };
-        FASTEST.load(Ordering::Relaxed) < first_without as u8
+        fastest::get() < first_without as u8
     }
 
     /// Every path that this CPU supports. Those that look at the host's modes do so for every

@@ -1,7 +1,8 @@
 //! Division and remainders.
 
 use super::estimate::settle;
-use super::{Quad, Width};
+use super::{Quad, Width, narrow};
+use crate::cpu::{Cpu, NARROW};
 use crate::host::{div_wide, opaque};
 use crate::value::Finite;
 use crate::word::{Accumulator, Word, mask, mul_high};
@@ -9,6 +10,10 @@ use crate::word::{Accumulator, Word, mask, mul_high};
 /// `a / b`.
 #[inline(always)]
 pub fn div<K: Width>(a: Finite<K::Word>, b: Finite<K::Word>) -> Finite<K::Word> {
+    if const { NARROW && K::PRECISION == narrow::precision::<K::Word>() } {
+        let (x, y) = (narrow::lowered(a.sig), narrow::lowered(b.sig));
+        return narrow::quotient(a.exp - b.exp, x, y, Cpu::TARGET).finite(a.sign != b.sign);
+    }
     // Doubling a dividend that is below the divisor puts every quotient in [1, 2).
     let below = a.sig < b.sig;
     let sig = if K::Word::BITS == 32 {

@@ -1,4 +1,5 @@
-//! Arithmetic on non-zero finite numbers: integer code with no branch on ordinary data.
+//! Arithmetic on non-zero finite numbers: integer code with no branch on ordinary data, but for
+//! that in [`narrow`].
 //!
 //! Kernels know nothing of formats, modes or flags. Each gives the exact result cut to at least
 //! one bit more than its width's precision, with a sticky bit.
@@ -7,6 +8,7 @@ mod add;
 mod divide;
 mod estimate;
 mod multiply;
+pub mod narrow;
 mod root;
 
 pub use add::{add, add_ordered};

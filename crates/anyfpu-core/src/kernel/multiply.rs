@@ -2,13 +2,18 @@
 
 use core::hint::cold_path;
 
-use super::add;
+use super::{add, narrow};
+use crate::cpu::{Cpu, NARROW};
 use crate::value::Finite;
 use crate::word::Word;
 
 /// `a * b`.
 #[inline(always)]
 pub fn mul<W: Word>(a: Finite<W>, b: Finite<W>) -> Finite<W> {
+    if const { NARROW && W::BITS <= 64 } {
+        let (x, y) = (narrow::lowered(a.sig), narrow::lowered(b.sig));
+        return narrow::product(a.exp + b.exp, x, y, Cpu::TARGET).finite(a.sign != b.sign);
+    }
     let (high, low) = a.sig.mul_wide(b.sig);
     let (high, reached_two) = high.fill_top();
     Finite {

@@ -4,8 +4,9 @@
 //! values, so the arithmetic is unsigned. The last is some bits better than rounding needs; only
 //! next to a rounding boundary does an exact square have to decide.
 
-use super::Width;
 use super::estimate::settle;
+use super::{Width, narrow};
+use crate::cpu::{Cpu, NARROW};
 use crate::value::Finite;
 use crate::word::{Word, mask, mul_high};
 
@@ -79,18 +80,26 @@ fn estimate<K: Width>(sig: u128, doubled: bool) -> (u128, u32) {
 #[inline(always)]
 pub fn sqrt<K: Width>(a: Finite<K::Word>) -> Finite<K::Word> {
     let doubled = a.exp & 1 != 0;
-    let sig: u128 = a.sig.realign();
-    let (estimate, error_log) = estimate::<K>(sig, doubled);
-    let root = settle(estimate, error_log, K::PRECISION, |halves| {
-        // The difference of the squares is small, so their low bits are enough.
-        let square = (sig >> (128 - K::PRECISION)) << (K::PRECISION + 1) << u32::from(doubled);
-        square.wrapping_sub(halves.wrapping_mul(halves))
-    });
+    let sig = if const { NARROW && K::Word::BITS <= 64 } {
+        narrow::root(a.sig, doubled, Cpu::TARGET)
+    } else {
+        root::<K>(a.sig.realign(), doubled).realign()
+    };
     Finite {
         sign: false,
         exp: a.exp >> 1,
-        sig: root.realign(),
+        sig,
     }
+}
+
+#[inline(always)]
+fn root<K: Width>(sig: u128, doubled: bool) -> u128 {
+    let (estimate, error_log) = estimate::<K>(sig, doubled);
+    settle(estimate, error_log, K::PRECISION, |halves| {
+        // The difference of the squares is small, so their low bits are enough.
+        let square = (sig >> (128 - K::PRECISION)) << (K::PRECISION + 1) << u32::from(doubled);
+        square.wrapping_sub(halves.wrapping_mul(halves))
+    })
 }
 
 #[cfg(test)]

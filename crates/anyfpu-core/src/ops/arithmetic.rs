@@ -27,7 +27,7 @@ fn finish<D: Deliver, W: Word>(
 }
 
 #[inline(always)]
-fn sum<W: Word>(a: Value<W>, b: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
+pub fn sum<W: Word>(a: Value<W>, b: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
     match (a.kind, b.kind) {
         (Finite, Finite) => {
             Value::or_zero(kernel::add(a.finite(), b.finite()), cancelled_sign(env))
@@ -41,13 +41,49 @@ fn sum<W: Word>(a: Value<W>, b: Value<W>, env: &mut Env<impl RuleSet, impl Accel
 }
 
 #[inline(always)]
-fn product<W: Word>(a: Value<W>, b: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
+pub fn product<W: Word>(
+    a: Value<W>,
+    b: Value<W>,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Value<W> {
     match (a.kind, b.kind) {
         (Finite, Finite) => kernel::mul(a.finite(), b.finite()).into(),
         (Nan, _) | (_, Nan) => propagate([a, b], env),
         (Zero, Infinity) | (Infinity, Zero) => invalid(Flags::ZERO_TIMES_INF, env),
         (Infinity, _) | (_, Infinity) => Value::infinity(a.sign != b.sign),
         (Zero, _) | (_, Zero) => Value::zero(a.sign != b.sign),
+    }
+}
+
+#[inline(always)]
+pub fn quotient<K: Width>(
+    a: Value<K::Word>,
+    b: Value<K::Word>,
+    env: &mut Env<impl RuleSet, impl Accel>,
+) -> Value<K::Word> {
+    let sign = a.sign != b.sign;
+    match (a.kind, b.kind) {
+        (Finite, Finite) => kernel::div::<K>(a.finite(), b.finite()).into(),
+        (Nan, _) | (_, Nan) => propagate([a, b], env),
+        (Infinity, Infinity) => invalid(Flags::INF_OVER_INF, env),
+        (Zero, Zero) => invalid(Flags::ZERO_OVER_ZERO, env),
+        (Infinity, _) => Value::infinity(sign),
+        (Zero, _) | (_, Infinity) => Value::zero(sign),
+        (Finite, Zero) => {
+            env.flags |= Flags::DIVIDE_BY_ZERO;
+            Value::infinity(sign)
+        }
+    }
+}
+
+/// The square root of anything but a positive finite number.
+#[inline(always)]
+pub fn special_root<W: Word>(a: Value<W>, env: &mut Env<impl RuleSet, impl Accel>) -> Value<W> {
+    match a.kind {
+        Zero => a,
+        Infinity if !a.sign => a,
+        Finite | Infinity => invalid(Flags::OUT_OF_DOMAIN, env),
+        Nan => propagate([a], env),
     }
 }
 
@@ -85,19 +121,7 @@ pub fn div<A: Layout, B: Layout, D: Deliver>(
 ) -> D {
     with_width!(K for A, B, D => {
         let (x, y) = (unpack(a, env), unpack(b, env));
-        let sign = x.sign != y.sign;
-        let result = match (x.kind, y.kind) {
-            (Finite, Finite) => kernel::div::<K>(x.finite(), y.finite()).into(),
-            (Nan, _) | (_, Nan) => propagate([x, y], env),
-            (Infinity, Infinity) => invalid(Flags::INF_OVER_INF, env),
-            (Zero, Zero) => invalid(Flags::ZERO_OVER_ZERO, env),
-            (Infinity, _) => Value::infinity(sign),
-            (Zero, _) | (_, Infinity) => Value::zero(sign),
-            (Finite, Zero) => {
-                env.flags |= Flags::DIVIDE_BY_ZERO;
-                Value::infinity(sign)
-            }
-        };
+        let result = quotient::<K>(x, y, env);
         finish(result, (is_subnormal(a) | is_subnormal(b)) && y.kind != Zero, env)
     })
 }
@@ -106,15 +130,11 @@ pub fn div<A: Layout, B: Layout, D: Deliver>(
 pub fn sqrt<A: Layout, D: Deliver>(a: A, env: &mut Env<impl RuleSet, impl Accel>) -> D {
     with_width!(K for A, D => {
         let x = unpack(a, env);
-        let result = match x.kind {
-            Finite | Infinity if x.sign => invalid(Flags::OUT_OF_DOMAIN, env),
-            Finite => {
-                env.note_subnormal(is_subnormal(a));
-                return D::deliver_likely_ordinary(kernel::sqrt::<K>(x.finite()), env.precision, env);
-            }
-            Zero | Infinity => x,
-            Nan => propagate([x], env),
-        };
+        if x.kind == Finite && !x.sign {
+            env.note_subnormal(is_subnormal(a));
+            return D::deliver_likely_ordinary(kernel::sqrt::<K>(x.finite()), env.precision, env);
+        }
+        let result = special_root(x, env);
         D::deliver(result, env.precision, env)
     })
 }

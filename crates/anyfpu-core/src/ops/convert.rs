@@ -83,15 +83,19 @@ pub fn operand<A: Layout, W: Word>(a: A, env: &mut Env<impl RuleSet, impl Accel>
     if x.is_nan() { propagate([x], env) } else { x }
 }
 
+/// `None` for zero.
 #[inline(always)]
-pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> F {
+pub fn unpack_int<I: Integer>(n: I) -> Option<Finite<u64>> {
     let (sign, magnitude) = n.sign_and_magnitude();
-
-    let finite = match u32::try_from(I::LIMITS[0]) {
+    match u32::try_from(I::LIMITS[0]) {
         Ok(_) => Finite::normalised(sign, 31, magnitude as u32).map(Finite::realign),
         Err(_) => Finite::normalised(sign, 63, magnitude),
-    };
-    let Some(x) = finite else {
+    }
+}
+
+#[inline(always)]
+pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> F {
+    let Some(x) = unpack_int(n) else {
         return format::zero(false);
     };
     let bits = I::LIMITS[0].max(I::LIMITS[1]).ilog2() + 1;
@@ -186,13 +190,23 @@ fn any_to_int<F: Layout, I: Integer>(
     }
     signal(x, env);
     env.raise_invalid(Flags::INTEGER_RANGE);
+    invalid_integer(x.sign, x.is_nan(), env)
+}
+
+/// What a NaN or a number out of range converts to.
+#[inline(always)]
+pub fn invalid_integer<I: Integer>(
+    sign: bool,
+    is_nan: bool,
+    env: &Env<impl RuleSet, impl Accel>,
+) -> I {
     let negative = match env.rules().invalid_integer {
         InvalidInteger::Indefinite => I::LIMITS[1] != 0,
-        InvalidInteger::SaturateNanToZero if x.is_nan() => {
+        InvalidInteger::SaturateNanToZero if is_nan => {
             return I::from_sign_and_magnitude(false, 0);
         }
-        InvalidInteger::SaturateNanToMax if x.is_nan() => false,
-        _ => x.sign,
+        InvalidInteger::SaturateNanToMax if is_nan => false,
+        _ => sign,
     };
     I::from_sign_and_magnitude(negative, I::LIMITS[usize::from(negative)])
 }

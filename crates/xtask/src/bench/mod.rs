@@ -6,6 +6,7 @@ mod decimal;
 mod fpa;
 mod m68881;
 mod math;
+mod rt;
 mod run;
 mod sane;
 mod softfloat;
@@ -28,4 +29,5 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "run-fpa", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::fpa },
     Suite { name: "run-m68k", about: "compiled 68881 programs beside qemu-m68k", run: run::m68k },
     Suite { name: "68881", about: "nanoseconds per 68881 instruction, beside the m68k crate and qemu-m68k", run: m68881::run },
+    Suite { name: "rt", about: "libfloat's instructions and flash beside libgcc and compiler-builtins", run: rt::run },
 ];

@@ -9,6 +9,7 @@ mod hosts;
 mod m68881;
 mod math;
 mod mismatches;
+mod rt;
 mod run;
 mod testfloat;
 mod vfp;
@@ -45,6 +46,9 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "run-binutils", about: "ARM and Thumb disassembly against objdump, and what each CPU has against as", run: run::binutils::run },
     Suite { name: "run-integer", about: "Random ARM and Thumb instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
     Suite { name: "run-sane", about: "An m68k program that calls SANE, with an FPU and without one", run: run::sane::run },
+    Suite { name: "rt-cases", about: "libfloat's archives on emulated CPUs, on TestFloat's cases", run: rt::cases::run },
+    Suite { name: "rt-link", about: "libfloat beside libgcc, newlib and compiler-builtins, with GNU ld and lld", run: rt::link::run },
+    Suite { name: "rt-gcc", about: "GCC's ieee programs on libfloat, under QEMU and anyfpu run", run: rt::programs::run },
     Suite { name: "run-fpa", about: "C programs built with the FPA compiler against the same on the host", run: run::programs::fpa },
     Suite { name: "run-glibc", about: "Programs on Debian's armel and armhf C libraries against qemu-arm", run: run::programs::glibc },
     Suite { name: "run-newlib", about: "A semihosted program on eleven CPUs against qemu-arm", run: run::programs::newlib },

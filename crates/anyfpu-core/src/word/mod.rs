@@ -1,9 +1,12 @@
 //! The integers that hold significands.
 
+pub mod narrow;
+
 use core::hint::{cold_path, select_unpredictable};
 use core::num::NonZero;
 use core::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
+use crate::cpu::NARROW;
 use crate::host;
 
 /// What addition needs of a significand. Wide enough for an exact product, this is all there is.
@@ -179,6 +182,9 @@ macro_rules! single_register_word {
             }
             #[inline(always)]
             fn shr_sticky(self, shift: u32) -> Self {
+                if NARROW {
+                    return narrow::shr_sticky(self, shift);
+                }
                 // At the clamp only the top bit is left, in the place of the sticky bit.
                 let shift = select_unpredictable(shift < Self::BITS, shift, u32::MAX) % Self::BITS;
                 let kept = self >> shift;
@@ -190,6 +196,9 @@ macro_rules! single_register_word {
             }
             #[inline(always)]
             fn normalise(self) -> Option<(Self, u32)> {
+                if NARROW {
+                    return narrow::normalise(self);
+                }
                 let Some(wide) = NonZero::new(u64::from(self) << (64 - Self::BITS)) else {
                     cold_path();
                     return None;
