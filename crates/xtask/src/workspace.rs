@@ -24,8 +24,12 @@ pub fn scratch(sh: &Shell, name: &str) -> Result<PathBuf> {
     Ok(sh.create_dir(folder)?)
 }
 
-/// Builds the `anyfpu` program for release, and returns its path.
+/// Builds the `anyfpu` program for release, and returns its path. `ANYFPU_PROGRAM` names one to
+/// check in its place, such as an installed one.
 pub fn anyfpu(sh: &Shell) -> Result<PathBuf> {
+    if let Some(program) = env::var_os("ANYFPU_PROGRAM") {
+        return Ok(std::path::absolute(program)?);
+    }
     let _root = sh.push_dir(root());
     cmd!(sh, "cargo build --release --package anyfpu-cli").run()?;
     Ok(target_dir().join("release/anyfpu"))

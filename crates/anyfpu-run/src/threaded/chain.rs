@@ -84,7 +84,12 @@ impl<M: Machine, S: Step<M>, Rest: Chain<M>> Chain<M> for Then<S, Rest> {
 
 /// The handler of a chain.
 pub fn handler<M: Machine, C: Chain<M>, P: Port>() -> Handler<M> {
-    C::First::handler::<M, C, P>
+    // The fast handlers would be most of the time that a debug build takes.
+    if cfg!(debug_assertions) {
+        C::First::handler::<M, C, Careful>
+    } else {
+        C::First::handler::<M, C, P>
+    }
 }
 
 /// Handlers are methods of a step only so that the compiler puts each in the codegen unit of that
