@@ -111,6 +111,11 @@ fn row(words: [u16; 2], qemu: &[String]) -> Result<()> {
         let times = [
             nanoseconds(|| {
                 machines::ours(a, &pairs, &mut results[0], |fpu, cpu| {
+                    _ = fpu.execute(black_box(&instruction), cpu)
+                });
+            }),
+            nanoseconds(|| {
+                machines::ours(b, &pairs, &mut results[0], |fpu, cpu| {
                     if let Some(decoded) = &fpu.model().decode(black_box(&words)) {
                         _ = fpu.execute(decoded, cpu);
                     }
