@@ -4,10 +4,12 @@
 
 mod containment;
 mod cpu;
+mod dynamic;
 mod float;
 mod loading;
 mod m68k;
 mod signals;
+mod thumb;
 
 use std::path::Path;
 use std::process::{Command, Output};

@@ -120,15 +120,20 @@ impl Memory {
     /// should be a multiple of `align`. Declines whatever is unusual.
     #[inline(always)]
     pub fn plain_bytes(&self, address: u32, len: u32, align: u32) -> Option<&[u8]> {
-        self.is_plain(address, len, align, READ)
-            .then(|| &self.space.bytes[address as usize..][..len as usize])
+        // With `bool::then`, the larger handlers would call the closure.
+        if !self.is_plain(address, len, align, READ) {
+            return None;
+        }
+        Some(&self.space.bytes[address as usize..][..len as usize])
     }
 
     /// The fast path of [`bytes_mut`](Self::bytes_mut); see [`plain_bytes`](Self::plain_bytes).
     #[inline(always)]
     pub fn plain_bytes_mut(&mut self, address: u32, len: u32, align: u32) -> Option<&mut [u8]> {
-        self.is_plain(address, len, align, PLAIN_WRITE)
-            .then(|| &mut self.space.bytes[address as usize..][..len as usize])
+        if !self.is_plain(address, len, align, PLAIN_WRITE) {
+            return None;
+        }
+        Some(&mut self.space.bytes[address as usize..][..len as usize])
     }
 
     #[inline(always)]

@@ -27,7 +27,7 @@ use crate::Rounding;
 use crate::memory::{Fault, Memory};
 use crate::observer::{Mix, Scrutiny};
 use crate::threaded::{self, Thread};
-use anyfpu_arm_isa::{self as isa, Encoding, IfThen, Indexing, Instruction, Reg, Shift};
+use anyfpu_arm_isa::{self as isa, Encoding, IfThen, Instruction, Reg, Shift};
 use transfer::Unaligned;
 
 /// Everything that guest instructions can change.
@@ -227,6 +227,9 @@ type Handler = threaded::Handler<Machine>;
 /// Its address has bit 0 set in Thumb state. Its value is an immediate, an offset or a register list.
 type Op = threaded::Op<Machine>;
 
+// One more byte of operands would cost eight.
+const _: () = assert!(size_of::<Op>() <= 48);
+
 pub struct Operands {
     /// The IT state of the op's instruction.
     if_then: IfThen,
@@ -235,7 +238,6 @@ pub struct Operands {
     rm: Reg,
     rs: Reg,
     shift: Shift,
-    indexing: Indexing,
     /// Yes-or-no fields that are too rare to specialise on. Each step names its own.
     options: [bool; 2],
     float: anyfpu_arm::fpa::Instruction,

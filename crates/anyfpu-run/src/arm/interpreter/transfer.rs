@@ -16,7 +16,7 @@ pub mod mode {
     pub const IMMEDIATE_AFTER: u8 = 2;
     /// `[rn, rm, lsl #amount]`
     pub const SCALED: u8 = 3;
-    /// Any `shift` of `rm` and any `indexing`; `options[1]` subtracts it.
+    /// Any `shift` of `rm`, which `options[1]` subtracts. `value` is the indexing.
     pub const GENERAL: u8 = 4;
 }
 
@@ -173,7 +173,7 @@ impl<const OP: u8, const MODE: u8> Step<Machine> for Transfer<OP, MODE> {
                     } else {
                         offset
                     },
-                    op.indexing,
+                    [Indexing::Offset, Indexing::Before, Indexing::After][op.value.min(2) as usize],
                 )
             }
         };

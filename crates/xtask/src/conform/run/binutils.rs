@@ -8,19 +8,13 @@ use testkit::Rng;
 use xshell::{Shell, cmd};
 
 use super::armv7::{decode, random_bits};
+use crate::conform::arm::binutils;
 use crate::conform::mismatches::Mismatches;
 use crate::suite::Depth;
 use crate::workspace;
 
 /// Every instruction of the A profile that we decode, but for the FPU's.
 const RICHEST: &str = "-march=armv8-a+crc";
-
-fn binutils(program: &str) -> Result<std::path::PathBuf> {
-    crate::tools::require(
-        &format!("arm-none-eabi-{program}"),
-        "binutils-arm-none-eabi",
-    )
-}
 
 pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     let count = if depth == Depth::Quick {

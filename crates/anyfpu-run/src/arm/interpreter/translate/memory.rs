@@ -45,7 +45,10 @@ impl Translator<'_> {
             let op = specialise!(MODE: u8 = mode, [0 1 2 3 4] =>
                 specialise!(OP: u8 = transfer, [0 1 2 3 4 5 6 7 8 9] => self.push::<Transfer<OP, MODE>>()));
             op.set_operand(offset);
-            (op.rd, op.rs, op.rn, op.indexing, op.options[1]) = (rt, rt2, rn, indexing, subtract);
+            (op.rd, op.rs, op.rn, op.options[1]) = (rt, rt2, rn, subtract);
+            if mode == mode::GENERAL {
+                op.value = indexing as u32;
+            }
         }
         self.jump_if_loaded(transfer.is_load() && rt == Reg::Pc);
     }

@@ -11,7 +11,7 @@ use std::any::TypeId;
 use std::sync::LazyLock;
 
 use anyfpu_arm::{fpa, vfp};
-use anyfpu_arm_isa::{ALWAYS, IfThen, Indexing, Instruction, Operand, Operation, Reg, Shift};
+use anyfpu_arm_isa::{ALWAYS, IfThen, Instruction, Operand, Operation, Reg, Shift};
 use object::Endian;
 
 use super::fuse::fuse;
@@ -92,7 +92,6 @@ impl Translator<'_> {
             rm: Reg::R0,
             rs: Reg::R0,
             shift: Shift::Lsl,
-            indexing: Indexing::Offset,
             options: [false; 2],
             float: UNUSED_FLOAT.0,
             vfp: UNUSED_FLOAT.1,
