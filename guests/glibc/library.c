@@ -22,10 +22,8 @@ static void threads(void) {
   SHOW(++initialised + (zeroed[99] += 2));
   SHOW(__sync_val_compare_and_swap(&word, 4, 9) + __sync_bool_compare_and_swap(&word, 5, 7));
   SHOW(__sync_add_and_fetch(&word, 100));
-#ifdef __arm__
   SHOW(__sync_bool_compare_and_swap(&wide, 0, 1));
   SHOW(__sync_add_and_fetch(&wide, 0xffffffffLL << 8));
-#endif
   SHOW(pthread_mutex_lock(&mutex));
   SHOW(pthread_mutex_trylock(&mutex));
   SHOW(*(volatile int *)0xffff0ffc);

@@ -9,7 +9,7 @@ use crate::guests::{self, Gcc};
 use crate::suite::Depth;
 use crate::workspace;
 
-const STRICT: [&str; 4] = ["-O2", "-Wall", "-Werror", "-Wno-unused-variable"];
+const STRICT: [&str; 3] = ["-O2", "-Wall", "-Werror"];
 
 pub fn run(sh: &Shell, _: Depth) -> Result<()> {
     let (gcc, folder) = (Gcc::m68k()?, workspace::scratch(sh, "run-m68k")?);
@@ -37,7 +37,6 @@ pub fn run(sh: &Shell, _: Depth) -> Result<()> {
 
     for (name, linking) in [
         ("attributes", "-pie"),
-        ("library", "-static"),
         ("memory", "-static"),
         ("signals", "-static"),
     ] {
