@@ -56,7 +56,7 @@ const STAND_INS: [(&str, &str); 4] = [
 
 impl Preprocessor {
     /// Reads `source` as a compiler for `convention` would see it. If none of the commands can,
-    /// the error is that of the first one that is installed.
+    /// the error is from the one that got furthest.
     pub fn read(&self, source: &Source, convention: Convention) -> Result<Headers, Error> {
         let failed = |error: io::Error| Error(format!("cannot make a temporary file: {error}"));
         let files = source
@@ -73,7 +73,7 @@ impl Preprocessor {
             .write_all(source.main_file().as_bytes())
             .map_err(failed)?;
 
-        let mut first_error = None;
+        let mut errors = Vec::new();
         for words in self.commands(convention, &files) {
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).args(&self.options);
@@ -106,15 +106,23 @@ impl Preprocessor {
                         .claim_system_headers(&files, !source.system.is_empty());
                     return Ok(headers);
                 }
-                Err(error) => first_error = first_error.or(Some(error)),
+                Err(error) => errors.push((!output.status.success(), error)),
             }
         }
-        Err(first_error.unwrap_or_else(|| match self.command.first() {
-            Some(program) => Error(format!("cannot run {program}")),
-            None => {
-                Error("no C compiler is installed to preprocess with; name one with --cc".into())
-            }
-        }))
+        if !self.command.is_empty() {
+            errors.reverse();
+        }
+        let best = errors
+            .into_iter()
+            .min_by_key(|(failed_early, _)| *failed_early);
+        Err(best
+            .map(|(_, error)| error)
+            .unwrap_or_else(|| match self.command.first() {
+                Some(program) => Error(format!("cannot run {program}")),
+                None => Error(
+                    "no C compiler is installed to preprocess with; name one with --cc".into(),
+                ),
+            }))
     }
 
     fn commands(&self, convention: Convention, files: &[PathBuf]) -> Vec<Vec<String>> {

@@ -175,11 +175,8 @@ impl Tidied {
                     }
                     let follows_keyword = matches!(previous, "struct" | "union" | "enum");
                     if !list.is_empty() {
-                        let whole = [
-                            &["__attribute__", "(", "("].map(made),
-                            &list[..],
-                            &[made(")"); 2],
-                        ];
+                        // The parser wants no space between the doubled brackets.
+                        let whole = [&[made("__attribute__ ((")][..], &list[..], &[made("))")]];
                         if follows_keyword {
                             &mut waiting
                         } else {

@@ -229,7 +229,7 @@ impl Call {
             _ if ty.size > 4 => false,
             Kind::Integer { .. } | Kind::Pointer(_) => true,
             Kind::Record(record) => record.fields.iter().enumerate().all(|(index, field)| {
-                let may_be_whole = index == 0 || record.is_union && self.compiler == Compiler::Gcc;
+                let may_be_whole = index == 0 || record.is_union;
                 field.bits.is_some() && (self.compiler == Compiler::Gcc || field.ty.size <= 4)
                     || may_be_whole && self.is_integer_like(&field.ty)
             }),

@@ -61,7 +61,7 @@ impl DataModel {
             max_align,
             record_align,
             long_double,
-            typed_bit_fields: matches!(convention, Base | Vfp),
+            typed_bit_fields: convention.is_arm() && !(convention.is_apcs() && compiler == Compiler::Clang),
             short_enums: matches!(convention, Mpw | Mpw68881),
             signed_char: !convention.is_arm(),
             compiler,
@@ -80,8 +80,7 @@ impl DataModel {
     /// A vector of `size` bytes. The AAPCS aligns it to 8 bytes at most; elsewhere it is aligned to
     /// its size.
     pub fn vector(&self, element: Type, size: u64) -> Type {
-        let align = if self.typed_bit_fields {
-            size.min(8)
+        let align = if self.max_align == 8 { size.min(8)
         } else {
             size
         };
@@ -143,7 +142,10 @@ impl DataModel {
                 }
             };
             end = end.max(bit_offset + bits.unwrap_or(8 * ty.size));
-            record_align = record_align.max(align);
+            // Only the EABI lets an unnamed bit-field of some type align its record.
+if !(self.typed_bit_fields && self.max_align < 8 && bits.is_some() && name.is_empty()) {
+record_align = record_align.max(align);
+}
             fields.push(Field {
                 name,
                 ty,

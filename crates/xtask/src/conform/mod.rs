@@ -2,6 +2,7 @@
 
 mod arm;
 mod c;
+mod calls;
 mod decimal;
 mod emulated;
 mod fpa;
@@ -60,4 +61,6 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "run-m68k", about: "m68k programs against qemu-m68k, and their traps against the manuals", run: run::m68k::run },
     Suite { name: "run-m68k-binutils", about: "The 68020's disassembly against objdump", run: run::m68k_binutils::run },
     Suite { name: "run-gcc-fpa", about: "The same with the FPA compiler", run: run::torture::fpa },
+    Suite { name: "place", about: "Random prototypes and structures against GCC, clang and the FPA compiler, under QEMU", run: calls::placement::run },
+    Suite { name: "bridge", about: "Random prototypes through bridges both ways, under QEMU", run: calls::bridges::run },
 ];
