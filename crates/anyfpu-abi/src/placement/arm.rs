@@ -79,12 +79,12 @@ impl Call {
             return element.place(ty, 0);
         }
         let in_memory = match ty.kind {
-            _ if self.ignores(ty) => return Place::default(),
             Kind::Float if self.convention == Convention::ApcsFpa => {
                 return Place::whole(ty.size, Location::Fpa(0));
             }
             Kind::Record(_) if self.convention.is_apcs() => !self.is_integer_like(ty),
             Kind::Complex(_) if self.convention.is_apcs() => false,
+            _ if self.ignores(ty) => return Place::default(),
             Kind::Record(_) | Kind::Complex(_) => ty.size > 4,
             _ => ty.size > 16,
         };
@@ -100,6 +100,9 @@ impl Call {
         }
         let mut align = self.alignment(ty);
         if let Some(element) = self.candidate(ty) {
+            if self.compiler == Compiler::Clang && has_empty_member(ty) {
+                return self.scatter(ty, element);
+            }
             let count = ty.size / element.size * element.singles();
             let mask = (1u32 << count) - 1;
             let mut starts = (0..=SINGLE_REGISTERS - count).step_by(element.singles() as usize);
@@ -133,6 +136,33 @@ impl Call {
                 size,
                 location: self.push(size, align),
             });
+        }
+        place
+    }
+
+    /// Places each element as an argument of its own.
+    fn scatter(&mut self, ty: &Type, element: Element) -> Place {
+        let kind = if element.is_vector {
+            Kind::Vector(Type::integer(1).into())
+        } else {
+            Kind::Float
+        };
+        let part = Type::scalar(kind, element.size);
+        let mut place = Place::default();
+        for offset in (0..ty.size).step_by(element.size as usize) {
+            let piece = Piece {
+                offset,
+                ..self.argument(&part).pieces[0]
+            };
+            match place.pieces.last_mut() {
+                Some(
+                    last @ Piece {
+                        location: Location::Stack(_),
+                        ..
+                    },
+                ) => last.size += piece.size,
+                _ => place.pieces.push(piece),
+            }
         }
         place
     }
@@ -235,6 +265,30 @@ impl Call {
             }),
             _ => false,
         }
+    }
+}
+
+/// clang's back end does not keep a homogeneous aggregate together if it has an empty structure in
+/// it. It sees a union as its largest member.
+fn has_empty_member(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Array(element, _) => has_empty_member(element),
+        Kind::Record(record) if record.is_union => {
+            let largest = record
+                .fields
+                .iter()
+                .rev()
+                .max_by_key(|field| (field.ty.align, field.ty.size));
+            largest.is_none_or(|field| has_empty_member(&field.ty))
+        }
+        Kind::Record(record) => {
+            record.fields.is_empty()
+                || record
+                    .fields
+                    .iter()
+                    .any(|field| has_empty_member(&field.ty))
+        }
+        _ => false,
     }
 }
 

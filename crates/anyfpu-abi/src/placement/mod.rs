@@ -160,6 +160,19 @@ impl Place {
     }
 }
 
+impl Location {
+    /// The ARM register that is `count` further on in the same bank.
+    fn plus(self, count: u8) -> Option<Self> {
+        match self {
+            Self::Core(n) => Some(Self::Core(n + count)),
+            Self::Single(n) => Some(Self::Single(n + count)),
+            Self::Double(n) => Some(Self::Double(n + count)),
+            Self::Quad(n) => Some(Self::Quad(n + count)),
+            _ => None,
+        }
+    }
+}
+
 impl Display for Location {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -189,10 +202,14 @@ impl Display for Place {
         }
         match registers {
             [] => {}
-            [one] => write!(f, "{one}")?,
-            [first, second] => write!(f, "{first}:{second}")?,
-            [first, second, last @ Location::Address(_)] => write!(f, "{first}:{second}:{last}")?,
-            [first, .., last] => write!(f, "{first}-{last}")?,
+
+            [first, _, .., last] if first.plus(registers.len() as u8 - 1) == Some(*last) => {
+                write!(f, "{first}-{last}")?
+            }
+            [first, rest @ ..] => {
+                write!(f, "{first}")?;
+                rest.iter().try_for_each(|next| write!(f, ":{next}"))?;
+            }
         }
         match stack {
             Some(stack) if registers.is_empty() => write!(f, "{stack}")?,

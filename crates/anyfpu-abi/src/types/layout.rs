@@ -61,7 +61,8 @@ impl DataModel {
             max_align,
             record_align,
             long_double,
-            typed_bit_fields: convention.is_arm() && !(convention.is_apcs() && compiler == Compiler::Clang),
+            typed_bit_fields: convention.is_arm()
+                && !(convention.is_apcs() && compiler == Compiler::Clang),
             short_enums: matches!(convention, Mpw | Mpw68881),
             signed_char: !convention.is_arm(),
             compiler,
@@ -80,7 +81,8 @@ impl DataModel {
     /// A vector of `size` bytes. The AAPCS aligns it to 8 bytes at most; elsewhere it is aligned to
     /// its size.
     pub fn vector(&self, element: Type, size: u64) -> Type {
-        let align = if self.max_align == 8 { size.min(8)
+        let align = if self.max_align == 8 {
+            size.min(8)
         } else {
             size
         };
@@ -143,9 +145,9 @@ impl DataModel {
             };
             end = end.max(bit_offset + bits.unwrap_or(8 * ty.size));
             // Only the EABI lets an unnamed bit-field of some type align its record.
-if !(self.typed_bit_fields && self.max_align < 8 && bits.is_some() && name.is_empty()) {
-record_align = record_align.max(align);
-}
+            if !(self.typed_bit_fields && self.max_align < 8 && bits.is_some() && name.is_empty()) {
+                record_align = record_align.max(align);
+            }
             fields.push(Field {
                 name,
                 ty,

@@ -63,4 +63,6 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "run-gcc-fpa", about: "The same with the FPA compiler", run: run::torture::fpa },
     Suite { name: "place", about: "Random prototypes and structures against GCC, clang and the FPA compiler, under QEMU", run: calls::placement::run },
     Suite { name: "bridge", about: "Random prototypes through bridges both ways, under QEMU", run: calls::bridges::run },
+    Suite { name: "toolchain", about: "Every multilib of the stock cross compilers is found sound", run: calls::toolchain::run },
+    Suite { name: "abi-sessions", about: "The commands in the manuals of place, bridge and toolchain, real headers, and refusals", run: calls::sessions::run },
 ];

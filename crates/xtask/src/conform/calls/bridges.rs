@@ -31,19 +31,35 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     let _folder = sh.push_dir(workspace::scratch(sh, "bridge")?);
     let (mut archives, mut wrappers) = (Mismatches::default(), Mismatches::default());
     for round in 0..if depth == Depth::Full { 10 } else { 1 } {
-        let both_ways = PAIRS.iter().flat_map(|&(hard, soft, dialect)| [(hard, soft, dialect), (soft, hard, dialect)]);
+        let both_ways = PAIRS
+            .iter()
+            .flat_map(|&(hard, soft, dialect)| [(hard, soft, dialect), (soft, hard, dialect)]);
         for (index, (caller, callee, dialect)) in both_ways.enumerate() {
             let seed = 1000 + 100 * round + index as u64;
             let _folder = sh.push_dir(sh.create_dir(seed.to_string())?);
             let program = Program::new(seed, dialect, true, PROTOTYPES);
-            let sides = Sides { sh, anyfpu: &anyfpu, caller, callee, program: &program };
+            let sides = Sides {
+                sh,
+                anyfpu: &anyfpu,
+                caller,
+                callee,
+                program: &program,
+            };
             let count = |mismatches: &mut Mismatches, failed: Result<Vec<usize>>| {
                 let failed = failed.unwrap_or_else(|error| {
-mismatches.check(false, || format!("from {} to {}: {error:#}", caller.describe(), callee.describe()));
-Vec::new()
-});
+                    mismatches.check(false, || {
+                        format!(
+                            "from {} to {}: {error:#}",
+                            caller.describe(),
+                            callee.describe()
+                        )
+                    });
+                    Vec::new()
+                });
                 for (number, function) in program.functions.iter().enumerate() {
-                    mismatches.check(!failed.contains(&number), || format!("seed {seed}: {}", function.declare(&format!("f{number}"))));
+                    mismatches.check(!failed.contains(&number), || {
+                        format!("seed {seed}: {}", function.declare(&format!("f{number}")))
+                    });
                 }
             };
             count(&mut archives, sides.through_archive());
@@ -54,7 +70,9 @@ Vec::new()
         }
     }
     let wrappers = wrappers.finish("prototypes run rightly through C wrappers");
-    archives.finish("prototypes run rightly inward, outward and as callbacks each way").and(wrappers)
+    archives
+        .finish("prototypes run rightly inward, outward and as callbacks each way")
+        .and(wrappers)
 }
 
 struct Sides<'a> {
@@ -67,16 +85,29 @@ struct Sides<'a> {
 
 impl Sides<'_> {
     fn bridge(&self, arguments: &str) -> Result<()> {
-        let Self { sh, anyfpu, caller, callee, .. } = self;
+        let Self {
+            sh,
+            anyfpu,
+            caller,
+            callee,
+            ..
+        } = self;
         let mut options = Vec::from_iter(arguments.split(' '));
-        options.extend((caller.abi == "apcs-soft" && !caller.has_fpa_order()).then_some("--soft-vfp"));
+        options
+            .extend((caller.abi == "apcs-soft" && !caller.has_fpa_order()).then_some("--soft-vfp"));
         let compiler = if caller.is_clang() { "clang" } else { "gcc" };
         let (cc, caller, callee) = (callee.preprocessor(), caller.abi, callee.abi);
-        quietly(cmd!(sh, "{anyfpu} bridge --caller {caller} --callee {callee} --compiler {compiler} --cc {cc} {options...}"))
+        quietly(cmd!(
+            sh,
+            "{anyfpu} bridge --caller {caller} --callee {callee} --compiler {compiler} --cc {cc} {options...}"
+        ))
     }
 
     fn build(&self, compiler: Compiler, name: &str, text: &str) -> Result<()> {
-        self.sh.write_file(format!("{name}.c"), format!("#include \"api.h\"\n{}{text}", self.program.walkers))?;
+        self.sh.write_file(
+            format!("{name}.c"),
+            format!("#include \"api.h\"\n{}{text}", self.program.walkers),
+        )?;
         compiler.compile(self.sh, &format!("{name}.c"), &format!("{name}.o"))
     }
 
@@ -87,23 +118,47 @@ impl Sides<'_> {
     }
 
     fn through_archive(&self) -> Result<Vec<usize>> {
-        let mut functions = format!("#pragma once\n{}{}", include_str!("harness.h"), self.program.definitions.concat());
+        let mut functions = format!(
+            "#pragma once\n{}{}",
+            include_str!("harness.h"),
+            self.program.definitions.concat()
+        );
         let (mut header, mut library, mut caller, mut cases) = Default::default();
-        let [header, library, caller, cases]: [&mut String; 4] = [&mut header, &mut library, &mut caller, &mut cases];
+        let [header, library, caller, cases]: [&mut String; 4] =
+            [&mut header, &mut library, &mut caller, &mut cases];
         for (n, function) in self.program.functions.iter().enumerate() {
             writeln!(functions, "{};", function.declare(&format!("inside{n}")))?;
-            writeln!(header, "typedef {}; F{n} outside{n}, *get{n}(F{n} *); void back{n}(F{n} *), out{n}(void);", function.declare(&format!("F{n}")))?;
+            writeln!(
+                header,
+                "typedef {}; F{n} outside{n}, *get{n}(F{n} *); void back{n}(F{n} *), out{n}(void);",
+                function.declare(&format!("F{n}"))
+            )?;
             *library += &function.define(&format!("inside{n}"));
-            writeln!(library, "void back{n}(F{n} *f) {}void out{n}(void) {{ back{n}(outside{n}); }}", function.call(n))?;
-            writeln!(library, "F{n} *get{n}(F{n} *f) {{ return f ? f : inside{n}; }}")?;
+            writeln!(
+                library,
+                "void back{n}(F{n} *f) {}void out{n}(void) {{ back{n}(outside{n}); }}",
+                function.call(n)
+            )?;
+            writeln!(
+                library,
+                "F{n} *get{n}(F{n} *f) {{ return f ? f : inside{n}; }}"
+            )?;
             *caller += &function.define(&format!("outside{n}"));
             write!(caller, "void call{n}(F{n} *f) {}", function.call(n))?;
-            writeln!(cases, "call{n}(inside{n}); out{n}(); back{n}(outside{n}); call{n}(get{n}(0)); expect({n}, get{n}(outside{n}) == outside{n});")?;
+            writeln!(
+                cases,
+                "call{n}(inside{n}); out{n}(); back{n}(outside{n}); call{n}(get{n}(0)); expect({n}, get{n}(outside{n}) == outside{n});"
+            )?;
         }
         self.sh.write_file("functions.h", functions)?;
-        self.sh.write_file("api.h", format!("#include \"functions.h\"\n{header}"))?;
+        self.sh
+            .write_file("api.h", format!("#include \"functions.h\"\n{header}"))?;
         self.build(self.callee, "library", library)?;
-        self.build(self.caller, "caller", &format!("{caller}void cases(void) {{\n{cases}}}\n"))?;
+        self.build(
+            self.caller,
+            "caller",
+            &format!("{caller}void cases(void) {{\n{cases}}}\n"),
+        )?;
         self.bridge("--header api.h --callbacks 100 -o bridged.a library.o")?;
         self.run(&["caller.o", "bridged.a"], 5 * PROTOTYPES)
     }
@@ -116,19 +171,41 @@ impl Sides<'_> {
         let (mut declarations, mut cases) = (String::new(), String::new());
         for n in 0..PROTOTYPES {
             let wrapper = format!("inside{n}_{}", if takes_floats { "floats" } else { "bits" });
-            let name = if wrappers.contains(&wrapper) { wrapper } else { format!("inside{n}") };
+            let name = if wrappers.contains(&wrapper) {
+                wrapper
+            } else {
+                format!("inside{n}")
+            };
             writeln!(declarations, "F{n} {name}; void call{n}(F{n} *);")?;
             writeln!(cases, "call{n}({name});")?;
         }
-        self.build(self.caller, "cases", &format!("{declarations}void cases(void) {{\n{cases}}}\n"))?;
+        self.build(
+            self.caller,
+            "cases",
+            &format!("{declarations}void cases(void) {{\n{cases}}}\n"),
+        )?;
         // No C library here has headers for all of these compilers.
         let stand_ins = "typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long long uint64_t;\n\
                          void *memcpy(void *, const void *, unsigned);";
-        self.sh.write_file("wrappers.c", wrappers.replace("#include <stdint.h>\n#include <string.h>", stand_ins))?;
+        self.sh.write_file(
+            "wrappers.c",
+            wrappers.replace("#include <stdint.h>\n#include <string.h>", stand_ins),
+        )?;
         // The side that has real floats compiles them. The other sees only integers.
-        let compiler = if takes_floats { self.caller } else { self.callee };
+        let compiler = if takes_floats {
+            self.caller
+        } else {
+            self.callee
+        };
         compiler.compile(self.sh, "wrappers.c", "wrappers.o")?;
-        let inputs = ["--no-warn-mismatch", "--allow-multiple-definition", "cases.o", "caller.o", "wrappers.o", "library.o"];
+        let inputs = [
+            "--no-warn-mismatch",
+            "--allow-multiple-definition",
+            "cases.o",
+            "caller.o",
+            "wrappers.o",
+            "library.o",
+        ];
         self.run(&inputs, PROTOTYPES)
     }
 }

@@ -81,7 +81,16 @@ pub struct Program {
 impl Program {
     pub fn new(seed: u64, dialect: Dialect, has_gaps: bool, count: usize) -> Self {
         let (types, definitions, walkers, functions) = Default::default();
-        let mut this = Self { rng: Rng::new(seed), dialect, has_gaps, types, scalars: 0, definitions, walkers, functions };
+        let mut this = Self {
+            rng: Rng::new(seed),
+            dialect,
+            has_gaps,
+            types,
+            scalars: 0,
+            definitions,
+            walkers,
+            functions,
+        };
         for &(_, name, family) in SCALARS.iter().filter(|scalar| scalar.0 <= dialect) {
             let walk = match name {
                 // The 68881's extended has two bytes of padding.
@@ -93,7 +102,12 @@ impl Program {
                 _ => "bytes(p, sizeof *p);",
             };
             let is_passed = name != "__fp16" && (name, dialect) != ("long long", Dialect::Plain);
-let traits = Traits { family, weight: 1, is_passed, is_returned: name != "__fp16" && !name.starts_with("enum") };
+            let traits = Traits {
+                family,
+                weight: 1,
+                is_passed,
+                is_returned: name != "__fp16" && !name.starts_with("enum"),
+            };
             this.define(&format!("typedef {name}"), "", walk, traits);
         }
         this.scalars = this.types.len();
@@ -105,12 +119,20 @@ let traits = Traits { family, weight: 1, is_passed, is_returned: name != "__fp16
     fn define(&mut self, before: &str, after: &str, walk: &str, traits: Traits) {
         let n = self.types.len();
         self.definitions.push(format!("{before} t{n};\n{after}"));
-        writeln!(self.walkers, "static void w{n}(void *value) {{ t{n} *p = value; (void)p; {walk} }}").unwrap();
+        writeln!(
+            self.walkers,
+            "static void w{n}(void *value) {{ t{n} *p = value; (void)p; {walk} }}"
+        )
+        .unwrap();
         self.types.push(traits);
     }
 
     fn choose(&mut self, allows: impl Fn(usize, &Traits) -> bool) -> Option<usize> {
-        let end = if self.rng.one_in(2) { self.scalars } else { self.types.len() };
+        let end = if self.rng.one_in(2) {
+            self.scalars
+        } else {
+            self.types.len()
+        };
         let allowed = Vec::from_iter((0..end).filter(|&index| allows(index, &self.types[index])));
         (!allowed.is_empty()).then(|| self.rng.pick(&allowed))
     }
@@ -121,43 +143,97 @@ let traits = Traits { family, weight: 1, is_passed, is_returned: name != "__fp16
 
     fn record(&mut self) {
         let is_plain = self.dialect == Dialect::Plain;
-        let family = self.choose(|_, it| it.family.is_some()).and_then(|index| self.types[index].family);
+        let family = self
+            .choose(|_, it| it.family.is_some())
+            .and_then(|index| self.types[index].family);
         let family = family.filter(|_| !self.rng.one_in(3));
         let (mut body, mut walk, mut weight) = (String::new(), String::new(), 0);
         let mut is_returned = true;
-let count = if self.has_gaps && self.sometimes(Dialect::Gnu,  20) { 0 } else { self.rng.range(1..=4) };
+        let count = if self.has_gaps && self.sometimes(Dialect::Gnu, 20) {
+            0
+        } else {
+            self.rng.range(1..=4)
+        };
         for m in 0..count + i32::from(is_plain) {
-            if self.has_gaps && self.sometimes(Dialect::Gnu,  12) {
-                body += self.rng.pick(&["int : 0; ", "char : 0; ", "long long : 0; ", "int : 5; ", "struct {}; "]);
+            if self.has_gaps && self.sometimes(Dialect::Gnu, 12) {
+                body += self.rng.pick(&[
+                    "int : 0; ",
+                    "char : 0; ",
+                    "long long : 0; ",
+                    "int : 5; ",
+                    "struct {}; ",
+                ]);
             }
             if family.is_none() && self.sometimes(Dialect::Gnu, 2) {
-                let (name, most) = self.rng.pick(&[("unsigned char", 8), ("short", 16), ("unsigned", 32), ("long long", 64)]);
-                let width = if self.rng.one_in(4) { most >> self.rng.range(0..=1) } else { self.rng.range(1..=most) };
+                let (name, most) = self.rng.pick(&[
+                    ("unsigned char", 8),
+                    ("short", 16),
+                    ("unsigned", 32),
+                    ("long long", 64),
+                ]);
+                let width = if self.rng.one_in(4) {
+                    most >> self.rng.range(0..=1)
+                } else {
+                    self.rng.range(1..=most)
+                };
                 write!(body, "{name} m{m} : {width}; ").unwrap();
                 write!(walk, "p->m{m} ^= bits(p->m{m}); ").unwrap();
                 weight += 1;
                 continue;
             }
-            let length = if self.rng.one_in(4) { self.rng.below(3) + 1 } else { 1 };
-            let length = if m > 0 && self.has_gaps && self.sometimes(Dialect::Gnu,  30) { 0 } else { length };
+            let length = if self.rng.one_in(4) {
+                self.rng.below(3) + 1
+            } else {
+                1
+            };
+            let length = if m > 0 && self.has_gaps && self.sometimes(Dialect::Gnu, 30) {
+                0
+            } else {
+                length
+            };
             let fits = |index, it: &Traits| {
                 let is_narrow = matches!(index, 6 | 7);
-                weight + length * it.weight <= MAX_WEIGHT && (family.is_none() || it.family == family) && !(is_plain && is_narrow && m < 2)
+                weight + length * it.weight <= MAX_WEIGHT
+                    && (family.is_none() || it.family == family)
+                    && !(is_plain && is_narrow && m < 2)
             };
             let ty = self.choose(fits).unwrap_or(0);
-            let suffix = if length != 1 || self.rng.one_in(10) { format!("[{length}]") } else { String::new() };
+            let suffix = if length != 1 || self.rng.one_in(10) {
+                format!("[{length}]")
+            } else {
+                String::new()
+            };
             let attribute = match self.sometimes(Dialect::Gnu, 16) {
-                true => self.rng.pick(&["packed", "aligned(8)", "aligned(2 * sizeof(short))", "packed, aligned(2)"]),
+                true => self.rng.pick(&[
+                    "packed",
+                    "aligned(8)",
+                    "aligned(2 * sizeof(short))",
+                    "packed, aligned(2)",
+                ]),
                 false => "",
             };
             write!(body, "t{ty} m{m}{suffix} __attribute__(({attribute})); ").unwrap();
-            write!(walk, "members((char *)&p->m{m}, sizeof(t{ty}), {length}, w{ty}); ").unwrap();
+            write!(
+                walk,
+                "members((char *)&p->m{m}, sizeof(t{ty}), {length}, w{ty}); "
+            )
+            .unwrap();
             weight += length * self.types[ty].weight;
-is_returned &= self.types[ty].is_returned;
+            is_returned &= self.types[ty].is_returned;
         }
-        let keyword = if self.sometimes(Dialect::Gnu, 6) { "union" } else { "struct" };
+        let keyword = if self.sometimes(Dialect::Gnu, 6) {
+            "union"
+        } else {
+            "struct"
+        };
         let attribute = match self.sometimes(Dialect::Gnu, 6) {
-            true => self.rng.pick(&["packed", "packed", "aligned(8)", "aligned(16)", "packed, aligned(4)"]),
+            true => self.rng.pick(&[
+                "packed",
+                "packed",
+                "aligned(8)",
+                "aligned(16)",
+                "packed, aligned(4)",
+            ]),
             false => "",
         };
         let mut definition = match self.rng.bool() && !is_plain {
@@ -166,18 +242,36 @@ is_returned &= self.types[ty].is_returned;
         };
         let mut after = "";
         if self.sometimes(Dialect::Gnu, 12) {
-            definition.insert_str(0, &format!("#pragma pack(push, {})\n", self.rng.pick(&[1, 2, 4])));
+            definition.insert_str(
+                0,
+                &format!("#pragma pack(push, {})\n", self.rng.pick(&[1, 2, 4])),
+            );
             after = "#pragma pack(pop)\n";
         }
         let definition = definition.replace(" __attribute__(())", "");
-        self.define(&definition, after, &walk, Traits { family, weight: weight.max(1), is_passed: true, is_returned });
+        self.define(
+            &definition,
+            after,
+            &walk,
+            Traits {
+                family,
+                weight: weight.max(1),
+                is_passed: true,
+                is_returned,
+            },
+        );
     }
 
     fn function(&mut self) -> Function {
         let floats = self.rng.below(4);
         let value = |this: &mut Self, is_result: bool| {
             let wants_float = this.rng.below(4) < floats;
-            this.choose(|_, it| it.is_passed && (it.is_returned || !is_result) && (it.family.is_some() || !wants_float)).unwrap_or(0)
+            this.choose(|_, it| {
+                it.is_passed
+                    && (it.is_returned || !is_result)
+                    && (it.family.is_some() || !wants_float)
+            })
+            .unwrap_or(0)
         };
         let count = self.rng.range(0..=10);
         Function {
@@ -191,30 +285,56 @@ is_returned &= self.types[ty].is_returned;
 impl Function {
     /// Its declaration under this name.
     pub fn declare(&self, name: &str) -> String {
-        let mut list = Vec::from_iter(self.parameters.iter().enumerate().map(|(index, ty)| format!("t{ty} a{index}")));
+        let mut list = Vec::from_iter(
+            self.parameters
+                .iter()
+                .enumerate()
+                .map(|(index, ty)| format!("t{ty} a{index}")),
+        );
         list.extend(self.is_variadic.then(|| "...".into()));
         let result = self.result.map_or("void".into(), |ty| format!("t{ty}"));
-        format!("{result} {name}({})", if list.is_empty() { "void".into() } else { list.join(", ") })
+        format!(
+            "{result} {name}({})",
+            if list.is_empty() {
+                "void".into()
+            } else {
+                list.join(", ")
+            }
+        )
     }
 
     /// A definition that takes its arguments and makes a result.
     pub fn define(&self, name: &str) -> String {
         let takes = self.each_parameter(|index, ty| format!("take(&a{index}, w{ty}); "));
-        let result = self.result.map(|ty| format!("t{ty} r; make(&r, w{ty}); return r; ")).unwrap_or_default();
+        let result = self
+            .result
+            .map(|ty| format!("t{ty} r; make(&r, w{ty}); return r; "))
+            .unwrap_or_default();
         format!("{} {{ {takes}{result}}}\n", self.declare(name))
     }
 
     /// A body that makes arguments, calls `f` and takes its result.
     pub fn call(&self, number: usize) -> String {
-        let makes = self.each_parameter(|index, ty| format!("t{ty} a{index}; make(&a{index}, w{ty}); "));
-        let call = format!("f({})", self.each_parameter(|index, _| format!("a{index}, ")).trim_end_matches(", "));
+        let makes =
+            self.each_parameter(|index, ty| format!("t{ty} a{index}; make(&a{index}, w{ty}); "));
+        let call = format!(
+            "f({})",
+            self.each_parameter(|index, _| format!("a{index}, "))
+                .trim_end_matches(", ")
+        );
         match self.result {
-            Some(ty) => format!("{{ {makes}t{ty} r = {call}; take(&r, w{ty}); settle({number}); }}\n"),
+            Some(ty) => {
+                format!("{{ {makes}t{ty} r = {call}; take(&r, w{ty}); settle({number}); }}\n")
+            }
             None => format!("{{ {makes}{call}; settle({number}); }}\n"),
         }
     }
 
     fn each_parameter(&self, text: impl Fn(usize, usize) -> String) -> String {
-        self.parameters.iter().enumerate().map(|(index, &ty)| text(index, ty)).collect()
+        self.parameters
+            .iter()
+            .enumerate()
+            .map(|(index, &ty)| text(index, ty))
+            .collect()
     }
 }

@@ -21,7 +21,11 @@ const M68K_GCC: &str = "m68k-linux-gnu-gcc";
 const TCC: &str = "arm-fpa-tcc";
 
 const fn compiler(abi: &'static str, program: &'static str, options: &'static str) -> Compiler {
-    Compiler { abi, program, options }
+    Compiler {
+        abi,
+        program,
+        options,
+    }
 }
 
 #[rustfmt::skip]
@@ -56,7 +60,11 @@ impl Compiler {
 
     /// The command that preprocesses for it.
     pub fn preprocessor(self) -> &'static str {
-        if self.program == NEWLIB_GCC { NEWLIB_GCC } else { GCC }
+        if self.program == NEWLIB_GCC {
+            NEWLIB_GCC
+        } else {
+            GCC
+        }
     }
 
     pub fn describe(self) -> String {
@@ -65,7 +73,11 @@ impl Compiler {
 
     /// Compiles `source` in the shell's folder.
     pub fn compile(self, sh: &Shell, source: &str, object: &str) -> Result<()> {
-        let package = |program: &str| program.strip_suffix("-gcc").map_or(program.into(), |triple| format!("gcc-{triple}"));
+        let package = |program: &str| {
+            program
+                .strip_suffix("-gcc")
+                .map_or(program.into(), |triple| format!("gcc-{triple}"))
+        };
         let mut options = Vec::from_iter(self.options.split(' '));
         let order = format!("-DHIGH_WORD_FIRST={}", u8::from(self.has_fpa_order()));
         let program = match self.program {
@@ -76,7 +88,10 @@ impl Compiler {
             }
             program => require(program, &package(program))?,
         };
-        quietly(cmd!(sh, "{program} {options...} {order} -w -Wno-psabi -fno-pic -fno-builtin -fno-stack-protector -c {source} -o {object}"))?;
+        quietly(cmd!(
+            sh,
+            "{program} {options...} {order} -w -Wno-psabi -fno-pic -fno-builtin -fno-stack-protector -c {source} -o {object}"
+        ))?;
         if self.has_fpa_order() {
             // No GCC of today marks an object as being for the FPA.
             let mut bytes = sh.read_binary_file(object)?;
@@ -96,15 +111,31 @@ impl Compiler {
         self.compile(sh, "start.S", "start.o")?;
         let (linker, qemu, options) = match self.program {
             M68K_GCC => ("m68k-linux-gnu-ld", "qemu-m68k", &[][..]),
-            _ if self.options.contains("big") => ("arm-linux-gnueabi-ld", "qemu-armeb", &["-EB", "--be8"][..]),
+            _ if self.options.contains("big") => {
+                ("arm-linux-gnueabi-ld", "qemu-armeb", &["-EB", "--be8"][..])
+            }
             _ => ("arm-linux-gnueabi-ld", "qemu-arm", &[][..]),
         };
         let qemu = require(qemu, "qemu-user")?;
-        quietly(cmd!(sh, "{linker} {options...} --fatal-warnings -z noexecstack start.o harness.o {inputs...} -o program"))?;
-        let output = cmd!(sh, "timeout 60 {qemu} program").quiet().ignore_status().output()?;
-        ensure!(output.status.success(), "{}/program: {}", sh.current_dir().display(), output.status);
+        quietly(cmd!(
+            sh,
+            "{linker} {options...} --fatal-warnings -z noexecstack start.o harness.o {inputs...} -o program"
+        ))?;
+        let output = cmd!(sh, "timeout 60 {qemu} program")
+            .quiet()
+            .ignore_status()
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "{}/program: {}",
+            sh.current_dir().display(),
+            output.status
+        );
         let lines = String::from_utf8(output.stdout)?;
-        let mut numbers = lines.lines().map(|line| usize::from_str_radix(line, 16)).collect::<Result<Vec<_>, _>>()?;
+        let mut numbers = lines
+            .lines()
+            .map(|line| usize::from_str_radix(line, 16))
+            .collect::<Result<Vec<_>, _>>()?;
         let checks = numbers.pop().context("the program printed nothing")?;
         numbers.dedup();
         Ok((numbers, checks))

@@ -4,3 +4,5 @@ pub mod bridges;
 mod generate;
 mod machine;
 pub mod placement;
+pub mod sessions;
+pub mod toolchain;
