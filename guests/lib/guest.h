@@ -22,7 +22,7 @@ unsigned random_bits(void);
 double random_unit(void);
 
 /* FPA doubles keep their high word first, even on a little-endian ARM. */
-#if defined __arm__ || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#if defined __arm__ && !defined __ARM_PCS_VFP || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 typedef union { double value; struct { unsigned high, low; } word; } double_bits;
 #else
 typedef union { double value; struct { unsigned low, high; } word; } double_bits;

@@ -26,7 +26,7 @@ mod program;
 mod symbols;
 mod threaded;
 
-pub use anyfpu_arm::fpa::{Exception, Exceptions, Rounding};
+pub use anyfpu_arm::vfp::{Exception, Exceptions, Rounding};
 
 pub use ending::{Crash, Ending, Listing};
 pub use observer::{Class, FloatEvent, Mix, Observer};

@@ -58,7 +58,8 @@ pub struct Mix {
     pub(crate) classes: [u64; Class::ALL.len()],
     /// By [`Counted::number`].
     operations: Vec<(&'static str, u64)>,
-    exceptions: [u64; Exception::ALL.len()],
+    /// By the number of the exception's flag.
+    exceptions: [u64; u8::BITS as usize],
 }
 
 impl Mix {
@@ -76,8 +77,8 @@ impl Mix {
             Some((_, count @ 1..)) => *count += 1,
             _ => self.add_first(op.number(), op.name()),
         }
-        for (count, exception) in self.exceptions.iter_mut().zip(Exception::ALL) {
-            *count += u64::from(raised.contains(exception));
+        for exception in Exception::ALL {
+            self.exceptions[exception as usize] += u64::from(raised.contains(exception));
         }
     }
 

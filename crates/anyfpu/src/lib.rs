@@ -31,4 +31,5 @@ pub use anyfpu_sane as sane;
 #[doc = include_str!("../../../docs/math.md")]
 #[doc = include_str!("../../../docs/m68881.md")]
 #[doc = include_str!("../../../docs/sane.md")]
+#[doc = include_str!("../../../docs/vfp.md")]
 struct Manual;

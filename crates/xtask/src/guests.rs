@@ -178,3 +178,36 @@ impl Gcc {
         ))
     }
 }
+
+/// Programs for the VFP, each with an argument that gives QEMU about 0.1 s of work to nearest.
+pub const VFP_PROGRAMS: [(&str, u32); 12] = [
+    ("fpa/nbody", 40_000),
+    ("fpa/matrix", 60),
+    ("fpa/gauss", 300),
+    ("fpa/fft", 400),
+    ("fpa/mandelbrot", 300),
+    ("fpa/series", 200_000),
+    ("fpa/filter", 500_000),
+    ("fpa/sort", 60),
+    ("fpa/raytrace", 160),
+    ("vfp/options", 300_000),
+    ("vfp/spectral", 500),
+    ("vfp/heat", 400),
+];
+
+/// What the environment's `ROUNDING` can ask of those programs.
+pub const VFP_ROUNDINGS: [&str; 4] = ["nearest", "up", "down", "zero"];
+
+/// Builds one of [`VFP_PROGRAMS`] for Debian's armhf, in the shell's folder.
+pub fn build_for_vfp(sh: &Shell, name: &str, options: &[&str]) -> Result<PathBuf> {
+    let program = sh.current_dir().join(name.replace('/', "-"));
+    let library = LIBRARY.into_iter().chain(["rounding"]);
+    let mut arguments: Vec<_> = library
+        .map(|name| source(&format!("lib/{name}.c")).display().to_string())
+        .collect();
+    arguments.push(format!("-I{}", source("lib").display()));
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let options = [&["-O2", "-static"], options, &arguments].concat();
+    Gcc::armhf()?.build(sh, &source(&format!("{name}.c")), &options, &program)?;
+    Ok(program)
+}

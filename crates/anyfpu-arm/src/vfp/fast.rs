@@ -92,7 +92,8 @@ impl<A: Accel> Vfp<A> {
             return Some(());
         } else if self.obstacles >= obstacle::GENERAL
             || !any_mode
-                && (has_native_path(op) || rounds_to_single::<F>(op) && self.obstacles != 0)
+                && Form::of_operation(op, F::SIZE).needs_nearest()
+                && (has_native_path(op) || self.obstacles != 0)
         {
             return None;
         }
@@ -220,14 +221,6 @@ const fn has_native_path(op: Op) -> bool {
     matches!(
         op,
         Vadd | Vsub | Vmul | Vnmul | Vdiv | Vmla | Vmls | Vnmla | Vnmls
-    )
-}
-
-#[inline(always)]
-const fn rounds_to_single<F: Number>(op: Op) -> bool {
-    matches!(
-        (op, F::BITS),
-        (Op::Vcvt, 64) | (Op::VcvtFromS32 | Op::VcvtFromU32, 32)
     )
 }
 

@@ -117,6 +117,17 @@ impl Form {
         Self::LoadSingle as u8 <= self as u8 && self as u8 <= Self::StoreDoubles as u8
     }
 
+    /// Whether [`Vfp::execute_nearest`](super::Vfp::execute_nearest) answers less often than
+    /// [`Vfp::execute_fast`](super::Vfp::execute_fast).
+    #[inline(always)]
+    pub const fn needs_nearest(self) -> bool {
+        Self::AddSingle as u8 <= self as u8 && self as u8 <= Self::NmlsDouble as u8
+            || matches!(
+                self,
+                Self::Narrow | Self::FromSignedSingle | Self::FromUnsignedSingle
+            )
+    }
+
     pub(super) fn of(instruction: Instruction) -> Self {
         use Form::*;
         let sized = |forms: [Self; 2]| forms[instruction.precision() as usize];

@@ -184,6 +184,7 @@ impl Registers {
 /// A single or a double.
 pub(super) trait Number: Float + Into<Value> + From<Self::Native> {
     const BYTES: usize = Self::BITS as usize / 8;
+    const SIZE: Precision = [Precision::Single, Precision::Double][Self::BYTES / 8];
     /// The other of the two.
     type Other: Number;
     /// Rust's type for it.

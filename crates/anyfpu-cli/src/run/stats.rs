@@ -7,9 +7,9 @@ use std::fmt;
 use anyfpu_run::{Class, Exception, FloatEvent, Mix};
 use serde::Serialize;
 
-/// Where each exception was first raised, in the order of [`Exception::ALL`].
+/// Where each exception was first raised, by the number of its flag.
 #[derive(Default)]
-pub struct Firsts([Option<Site>; Exception::ALL.len()]);
+pub struct Firsts([Option<Site>; u8::BITS as usize]);
 
 #[derive(Serialize)]
 struct Raised {
@@ -56,10 +56,9 @@ impl Firsts {
         }
     }
 
-    pub fn report(self, mix: &Mix) -> Report {
-        let firsts = Exception::ALL.into_iter().zip(self.0);
-        let exceptions = firsts.filter_map(|(exception, first)| {
-            let (count, first) = (mix.raised(exception), first?);
+    pub fn report(mut self, mix: &Mix) -> Report {
+        let exceptions = Exception::ALL.into_iter().filter_map(|exception| {
+            let (count, first) = (mix.raised(exception), self.0[exception as usize].take()?);
             Some((exception.to_string(), Raised { count, first }))
         });
         let mut floating_point = BTreeMap::new();
@@ -102,8 +101,13 @@ impl fmt::Display for Report {
         write_counts(f, "Instructions", &self.classes)?;
         write_counts(f, "Floating-point instructions", &self.floating_point)?;
         writeln!(f, "Exceptions")?;
-        for name in Exception::ALL.map(|exception| exception.to_string()) {
+        for exception in Exception::ALL {
+            let name = exception.to_string();
             let raised = self.exceptions.get(&name);
+            // Only a VFP that flushes to zero has this one.
+            if exception == Exception::InputDenormal && raised.is_none() {
+                continue;
+            }
             writeln!(
                 f,
                 "  {name:<26}{:>14}",

@@ -10,6 +10,7 @@ mod loading;
 mod m68k;
 mod signals;
 mod thumb;
+mod vfp;
 
 use std::path::Path;
 use std::process::{Command, Output};

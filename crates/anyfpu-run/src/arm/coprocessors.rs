@@ -138,21 +138,19 @@ impl Process<'_> {
             self.illegal(format!("the instruction {why}"));
             return Ok(());
         }
-        self.report(
-            float.op(),
-            &float,
-            report,
-            Exceptions::from_bits(report.raised.bits()),
-        )?;
-        // Linux finishes the instruction, and sends the signal after it.
+        self.report(float.op(), &float, report, report.raised)?;
+        // Linux finishes the instruction, and then signals for an enabled exception that it raised.
+        // That is never an input denormal, nor an underflow whose result is exact.
         if let Some(vfp) = &mut self.machine.vfp
             && let Some(trap) = vfp.take_trap()
         {
-            vfp.complete(float, trap.element);
-            let exception = Exceptions::from_bits(trap.exception.flag()).iter().next();
-            let (address, cause) = (self.machine.cpu.address(), trapped(trap.exception));
-            let signal = Signal::float(address, exception.unwrap_or(Exception::Underflow), cause);
-            self.kernel.signals.force(signal);
+            let raised = vfp.complete(float, trap.element);
+            let enabled = vfp.fpscr() >> vfp::fpscr::TRAPS_SHIFT & !Exception::InputDenormal.flag();
+            if let Some(exception) = Exceptions::from_bits(raised.bits() & enabled).iter().next() {
+                let signal =
+                    Signal::float(self.machine.cpu.address(), exception, trapped(exception));
+                self.kernel.signals.force(signal);
+            }
         }
         self.machine.skip(instruction);
         Ok(())
@@ -167,7 +165,8 @@ impl Process<'_> {
             Err(trap) => return self.trap(trap).map(drop),
         };
         if let fpa::Outcome::Done | fpa::Outcome::Trap(_) = report.outcome {
-            self.report(instruction.op(), &instruction, &report, report.raised)?;
+            let raised = Exceptions::from_bits(report.raised.bits());
+            self.report(instruction.op(), &instruction, &report, raised)?;
         }
         self.fpa_outcome(report.outcome);
         Ok(())
@@ -194,7 +193,12 @@ impl Process<'_> {
                 self.kernel.signals.send(signal);
             }
             fpa::Outcome::Trap(exception) => {
-                let signal = Signal::float(address, exception, trapped(exception));
+                let same = Exceptions::from_bits(exception.flag()).iter().next();
+                let signal = Signal::float(
+                    address,
+                    same.unwrap_or(Exception::Invalid),
+                    trapped(exception),
+                );
                 self.kernel.signals.force(signal);
             }
         }

@@ -31,7 +31,7 @@ impl Signal {
         let code = match exception {
             Exception::DivideByZero => 3,
             Exception::Overflow => 4,
-            Exception::Underflow => 5,
+            Exception::Underflow | Exception::InputDenormal => 5,
             Exception::Inexact => 6,
             Exception::Invalid => 7,
         };

@@ -10,6 +10,7 @@ mod rt;
 mod run;
 mod sane;
 mod softfloat;
+mod vfp;
 
 use crate::suite::Suite;
 
@@ -25,6 +26,8 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "batch", about: "batches beside loops over Berkeley SoftFloat and our scalar code", run: batch::run },
     Suite { name: "math", about: "elementary functions beside glibc and MPFR", run: math::run },
     Suite { name: "fpa", about: "nanoseconds per decoded FPA instruction", run: fpa::run },
+    Suite { name: "vfp", about: "nanoseconds per decoded VFP instruction", run: vfp::model },
+    Suite { name: "vfp-programs", about: "compiled VFP programs beside qemu-arm, in every rounding mode", run: vfp::programs },
     Suite { name: "sane", about: "SANE's traps and typed calls beside Berkeley SoftFloat and glibc", run: sane::run },
     Suite { name: "run-fpa", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::fpa },
     Suite { name: "run-m68k", about: "compiled 68881 programs beside qemu-m68k", run: run::m68k },

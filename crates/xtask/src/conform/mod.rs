@@ -43,6 +43,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "68881-binutils", about: "68881 encodings and disassembly against GNU as and objdump", run: m68881::binutils::run },
     Suite { name: "68881-hardware", about: "The 68881 against results from a Macintosh II", run: m68881::hardware::run },
     Suite { name: "68881-qemu", about: "The 68881's mid-range arithmetic against qemu-m68k", run: m68881::qemu::run },
+    Suite { name: "vfp-programs", about: "Compiled VFP programs in the runner against qemu-arm, in every rounding mode", run: vfp::programs::run },
     Suite { name: "68040-fpsp", about: "The 68040 against the vectors of Motorola's software package", run: m68881::fpsp::run },
     Suite { name: "run-binutils", about: "ARM and Thumb disassembly against objdump, and what each CPU has against as", run: run::binutils::run },
     Suite { name: "run-integer", about: "Random ARM and Thumb instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },

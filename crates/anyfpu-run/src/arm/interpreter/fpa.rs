@@ -2,12 +2,13 @@
 
 use std::marker::PhantomData;
 
-use anyfpu_arm::fpa::{self, Exception, Exceptions, Form, Outcome, Report};
+use anyfpu_arm::fpa::{self, Form, Outcome, Report};
 
 use super::{Machine, Op, Trap};
 use crate::arm::cpu::Cpu;
 use crate::memory::{Fault, Memory};
 use crate::threaded::{Careful, Flow, Port, Step};
+use crate::{Exception, Exceptions};
 
 /// The ARM as the FPU sees it.
 struct Host<'a, P> {

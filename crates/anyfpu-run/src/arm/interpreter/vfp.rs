@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use anyfpu_arm::vfp::{self, Report};
+use anyfpu_arm::vfp::{self, Exception, Exceptions, Form, Outcome, Report, fpscr};
 
 use super::transfer::Unaligned;
 use super::{Machine, Op, Trap};
@@ -17,6 +17,8 @@ struct Host<'a, P> {
     unaligned: Unaligned,
     /// The address of the instruction, with bit 0 set in Thumb state.
     address: u32,
+    /// False where the model promises not to read r15, which saves a test.
+    may_read_pc: bool,
     port: PhantomData<P>,
 }
 
@@ -50,9 +52,10 @@ impl<P: Port> vfp::Host for Host<'_, P> {
     #[inline(always)]
     fn register(&self, number: usize) -> u32 {
         match number {
-            15 => self
-                .address
-                .wrapping_add(if self.address & 1 == 0 { 8 } else { 3 }),
+            15 if self.may_read_pc => {
+                self.address
+                    .wrapping_add(if self.address & 1 == 0 { 8 } else { 3 })
+            }
             _ => self.cpu.regs[number % 16],
         }
     }
@@ -92,6 +95,22 @@ impl<P: Port> vfp::Host for Host<'_, P> {
     fn write_double(&mut self, address: u32, bits: u64) -> Result<(), Trap> {
         self.write(address, self.in_order([bits as u32, (bits >> 32) as u32]))
     }
+
+    #[inline(always)]
+    fn bytes(&mut self, address: u32, len: u32) -> Option<&[u8]> {
+        let is_plain = !P::CAREFUL && !P::is_big_endian(self.memory);
+        self.memory
+            .plain_bytes(address, len, 4)
+            .filter(|_| is_plain)
+    }
+
+    #[inline(always)]
+    fn bytes_mut(&mut self, address: u32, len: u32) -> Option<&mut [u8]> {
+        let is_plain = !P::CAREFUL && !P::is_big_endian(self.memory);
+        self.memory
+            .plain_bytes_mut(address, len, 4)
+            .filter(|_| is_plain)
+    }
 }
 
 impl Machine {
@@ -110,6 +129,7 @@ impl Machine {
             memory,
             unaligned: *unaligned,
             address,
+            may_read_pc: true,
             port: PhantomData,
         };
         Ok((vfp.as_mut().ok_or(Trap::Instruction)?, host))
@@ -128,21 +148,80 @@ impl Machine {
     }
 }
 
-/// Any VFP instruction. One that may trap is left to the kernel.
-pub struct Vfp;
+#[inline(always)]
+fn next_if(is_done: bool) -> Result<Flow, Trap> {
+    is_done.then_some(Flow::Next).ok_or(Trap::Instruction)
+}
 
-impl Step<Machine> for Vfp {
-    const USES_MEMORY: bool = true;
+/// A VFP instruction whose form is `Form::ALL[FORM]`.
+///
+/// Its first try is small enough to be joined with other steps. The careful one adds the other
+/// rounding modes, and then the general path.
+pub struct Vfp<const FORM: u8>;
+
+impl<const FORM: u8> Vfp<FORM> {
+    const FORM: Form = Form::ALL[FORM as usize % Form::COUNT];
+}
+
+impl<const FORM: u8> Step<Machine> for Vfp<FORM> {
+    const USES_MEMORY: bool = Self::FORM.accesses_memory();
 
     #[inline(always)]
     fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        let form = Self::FORM;
         let (fpu, mut host) = machine.vfp_and_host::<P>(op.address)?;
-        let is_done = if P::CAREFUL {
-            fpu.fpscr() & vfp::fpscr::TRAPS == 0
-                && fpu.execute_general(op.vfp, &mut host)? == vfp::Outcome::Done
-        } else {
-            fpu.execute_fast(op.vfp.form(), op.vfp, &mut host)?
-        };
-        is_done.then_some(Flow::Next).ok_or(Trap::Instruction)
+        if !P::CAREFUL {
+            host.may_read_pc = matches!(form, Form::LoadSingleLiteral | Form::LoadDoubleLiteral);
+            return next_if(fpu.execute_nearest(form, op.vfp, &mut host)?);
+        } else if const { Self::FORM.needs_nearest() }
+            && fpu.execute_fast(form, op.vfp, &mut host)?
+        {
+            return Ok(Flow::Next);
+        }
+        next_if(general(machine, op))
     }
+}
+
+/// Returns false, having changed no register, for an instruction that the kernel must see: one that
+/// faults, is undefined or may trap.
+#[inline(never)]
+fn general(machine: &mut Machine, op: &Op) -> bool {
+    let Ok((fpu, mut host)) = machine.vfp_and_host::<Careful>(op.address) else {
+        return false;
+    };
+    let may_trap = fpu.fpscr() & fpscr::TRAPS != 0 && op.vfp.op().shape().is_data_processing();
+    !may_trap && fpu.execute_general(op.vfp, &mut host) == Ok(Outcome::Done)
+}
+
+/// Runs and counts a VFP instruction that takes a fast path, and so can raise only inexact.
+pub struct CountedVfp;
+
+impl Step<Machine> for CountedVfp {
+    #[inline(always)]
+    fn run<P: Port>(machine: &mut Machine, op: &Op) -> Result<Flow, Trap> {
+        next_if(P::CAREFUL && counted(machine, op))
+    }
+}
+
+#[inline(never)]
+fn counted(machine: &mut Machine, op: &Op) -> bool {
+    let raised = match op.vfp.op().shape().is_data_processing() {
+        // The observer must hear of the first inexact result.
+        true if machine.mix.raised(Exception::Inexact) == 0 => None,
+        true => raised_by_fast_path(machine, op),
+        false => general(machine, op).then_some(Exceptions::NONE),
+    };
+    raised
+        .map(|raised| machine.mix.add_float(op.vfp.op(), raised))
+        .is_some()
+}
+
+fn raised_by_fast_path(machine: &mut Machine, op: &Op) -> Option<Exceptions> {
+    let (fpu, mut host) = machine.vfp_and_host::<Careful>(op.address).ok()?;
+    let (before, inexact) = (fpu.fpscr(), Exception::Inexact.flag());
+    fpu.set_fpscr(before & !inexact);
+    let is_done = fpu.execute_fast(op.vfp.form(), op.vfp, &mut host) == Ok(true);
+    let after = fpu.fpscr();
+    fpu.set_fpscr(after | before & inexact);
+    is_done.then_some(Exceptions::from_bits(after & inexact))
 }

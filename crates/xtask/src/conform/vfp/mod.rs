@@ -1,6 +1,7 @@
 //! The VFP model against outside references.
 
 pub mod binutils;
+pub mod programs;
 pub mod qemu;
 
 use anyfpu_arm::vfp::{Instruction, Op};
