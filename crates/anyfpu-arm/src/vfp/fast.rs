@@ -116,6 +116,24 @@ impl<A: Accel> Vfp<A> {
                 self.registers.set_word(target, integer);
                 return Some(());
             }
+            // With the mode and the flag as constants this is a sixth faster, but a chained
+            // multiply-add is slower.
+            _ if A::ALLOWS_NATIVE_FLOATS
+                && has_native_path(op)
+                && !op.accumulates()
+                && self.obstacles == obstacle::DIRECTED =>
+            {
+                match self.rounding {
+                    Rounding::TowardPositive => {
+                        self.directed(op, [d, n, m], Rounding::TowardPositive)?
+                    }
+                    Rounding::TowardNegative => {
+                        self.directed(op, [d, n, m], Rounding::TowardNegative)?
+                    }
+                    Rounding::TowardZero => self.directed(op, [d, n, m], Rounding::TowardZero)?,
+                    _ => return None,
+                }
+            }
             _ => self.rounded(
                 #[inline(always)]
                 |env| arithmetic(op, [d, n, m], env),
@@ -123,6 +141,14 @@ impl<A: Accel> Vfp<A> {
         };
         self.registers.set(target, result);
         Some(())
+    }
+
+    /// Arithmetic once inexact has been raised.
+    #[inline(always)]
+    fn directed<F: Number>(&self, op: Op, operands: [F; 3], rounding: Rounding) -> Option<F> {
+        let mut env = Env::with_accel(FastRules, self.accel);
+        (env.rounding, env.flags) = (rounding, Flags::INEXACT);
+        arithmetic(op, operands, &mut env)
     }
 
     /// Runs a step in the FPU's mode, and if that answers records whether it was inexact.

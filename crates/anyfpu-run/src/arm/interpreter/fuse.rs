@@ -80,14 +80,14 @@ macro_rules! vfp_pairs {
 
 vfp_pairs! {
     double:
-    either: [LoadDouble LoadDoubleIndexed LoadDoubleLiteral StoreDouble MoveDouble AddDouble SubtractDouble MultiplyDouble MlaDouble]
-    second: [StoreDoubleIndexed MlsDouble NmlsDouble DivideDouble]
+    either: [LoadDouble LoadDoubleIndexed StoreDouble MoveDouble AddDouble SubtractDouble MultiplyDouble MlaDouble]
+    second: [StoreDoubleIndexed MlsDouble]
 }
 
 vfp_pairs! {
     single:
-    either: [LoadSingle LoadSingleIndexed StoreSingle MoveSingle AddSingle SubtractSingle MultiplySingle MlaSingle]
-    second: [StoreSingleIndexed MlsSingle]
+    either: [LoadSingle LoadSingleIndexed StoreSingle AddSingle MultiplySingle MlaSingle]
+    second: [StoreSingleIndexed]
 }
 
 /// A VFP comparison and the copy of its flags to the ARM's, with any branch that follows.
@@ -97,12 +97,12 @@ fn comparison([first, second, third]: [TypeId; 3]) -> Option<Handler> {
         macro_rules! branches {
             ($($condition:literal)*) => {$(
                 if third == TypeId::of::<Branch<$condition>>() {
-                    return handler::<_, Then<First, FlagsOut<Then<Branch<$condition>>>>, LittleEndian>;
+                    return handler::<_, Then<First, FlagsOut<Then<Branch<$condition>>>>, LittleEndian>();
                 }
             )*};
         }
         branches!(0 1 4 5 8 9 10 11 12 13);
-        handler::<_, Then<First, Then<Vfp<{ vfp::Form::FlagsOut as u8 }>>>, LittleEndian>
+        handler::<_, Then<First, Then<Vfp<{ vfp::Form::FlagsOut as u8 }>>>, LittleEndian>()
     }
     macro_rules! comparisons {
         ($($form:ident)*) => {$(
@@ -120,13 +120,12 @@ fn comparison([first, second, third]: [TypeId; 3]) -> Option<Handler> {
 /// Gives each op of a little-endian trace the handler that also runs the next, where there is one.
 /// `steps` holds the type of each op's step.
 pub fn fuse(ops: &mut [Op], steps: &[TypeId]) {
-    let vfp = std::env::var_os("NOFUSE").is_none();
     // A trace's last op never runs, so it is never the second of a pair.
     for (op, &[first, second, third]) in ops.iter_mut().zip(steps.array_windows()) {
         op.run = pair(first, second)
-            .or_else(|| double::pair(first, second).filter(|_| vfp))
-            .or_else(|| single::pair(first, second).filter(|_| vfp))
-            .or_else(|| comparison([first, second, third]).filter(|_| vfp))
+            .or_else(|| double::pair(first, second))
+            .or_else(|| single::pair(first, second))
+            .or_else(|| comparison([first, second, third]))
             .unwrap_or(op.run);
     }
 }
