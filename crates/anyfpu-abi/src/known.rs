@@ -164,6 +164,11 @@ impl Known {
         self.signature.contains(|letter| !"viq.".contains(letter))
     }
 
+    /// Whether it is a helper that code for an FPU has no need of.
+    pub fn is_soft_float(&self) -> bool {
+        self.is_helper && self.has_floats() && !self.signature.contains(['q', 'l', 't'])
+    }
+
     /// Whether it takes or gives a 128-bit float.
     pub fn has_quads(&self) -> bool {
         self.signature.contains('t')

@@ -1,12 +1,17 @@
 //! Finds, explains and bridges mismatches between floating-point ABIs. It prints nothing.
 
+pub mod board;
 pub mod bridge;
 pub mod build;
+pub mod check;
+mod code;
 pub mod dwarf;
 pub mod file;
 pub mod fpu;
 pub mod header;
+pub mod inspect;
 pub mod known;
 pub mod placement;
 pub mod toolchain;
 pub mod types;
+mod unit;

@@ -2,11 +2,13 @@
 
 mod asm;
 mod bridge;
+mod check;
 mod convert;
 mod eval;
 mod exit;
 mod files;
 mod headers;
+mod inspect;
 mod link;
 mod mode;
 mod negative;
@@ -31,6 +33,8 @@ enum Command {
     Run(run::Arguments),
     Eval(eval::Arguments),
     Convert(convert::Arguments),
+    Check(check::Arguments),
+    Inspect(inspect::Arguments),
     Asm(asm::Arguments),
     Link(link::Arguments),
     Toolchain(toolchain::Arguments),
@@ -56,6 +60,8 @@ fn main() -> ExitCode {
         Command::Eval(arguments) => exit::status(eval::main(&arguments).map(|()| 0), exit::FAILED),
         Command::Asm(arguments) => exit::status(asm::main(&arguments), exit::FAILED),
         Command::Link(arguments) => exit::status(link::main(&arguments).map(|()| 0), exit::FAILED),
+        Command::Check(arguments) => exit::status(check::main(&arguments), exit::FAILED),
+        Command::Inspect(arguments) => exit::status(inspect::main(&arguments), exit::FAILED),
         Command::Convert(arguments) => {
             exit::status(convert::main(&arguments).map(|()| 0), exit::FAILED)
         }

@@ -124,9 +124,9 @@ impl Display for Aspect {
             Self::WordOrder => "word order of doubles",
             Self::FloatAbi => "float ABI",
             Self::FloatArguments => "argument registers",
-            Self::FpuMode => "FPU register mode",
+            Self::FpuMode => "FPU mode",
             Self::Nan => "NaN encoding",
-            Self::HalfFormat => "half-precision format",
+            Self::HalfFormat => "half format",
             Self::LongDouble => "long double",
             Self::Profile => "architecture profile",
         })

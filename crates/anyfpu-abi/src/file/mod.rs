@@ -4,6 +4,7 @@ mod archive;
 pub mod attributes;
 mod elf;
 mod intermediate;
+mod script;
 
 use std::fmt::{self, Display, Formatter, Write};
 use std::fs::File;
@@ -15,6 +16,7 @@ pub use archive::{Member, members};
 pub use attributes::Attributes;
 pub use elf::{Dynamic, Elf, Header, Relocation, Section, Symbol};
 pub use intermediate::Bitcode;
+pub use script::{script_input, script_inputs};
 
 /// What is wrong with a file's contents.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +35,24 @@ impl From<io::Error> for Damage {
     }
 }
 
+impl From<walkdir::Error> for Error {
+    fn from(error: walkdir::Error) -> Self {
+        let cause = error
+            .io_error()
+            .map_or_else(|| error.to_string(), ToString::to_string);
+        Damage(cause).in_file(error.path().unwrap_or(Path::new("")).display())
+    }
+}
+
 impl Damage {
+    /// For a file whose format is [`Format::Other`].
+    pub fn unrecognised(bytes: &[u8]) -> Self {
+        Self(match bytes {
+            [] => "it is empty".into(),
+            _ => "not an ELF file, an archive, LLVM bitcode or a linker script".into(),
+        })
+    }
+
     /// Names the file, or the `archive(member)`, that has it.
     pub fn in_file(self, file: impl Display) -> Error {
         Error {
@@ -44,7 +63,7 @@ impl Damage {
 }
 
 /// A file that cannot be read, and why.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, thiserror::Error)]
 #[error("{}: {}", Plain(file), Plain(cause))]
 pub struct Error {
     /// The path, with the member in parentheses if it is in an archive.
@@ -56,11 +75,17 @@ pub struct Error {
 /// Displays text from a file with all that a terminal would act on escaped.
 pub struct Plain<'a>(pub &'a str);
 
+impl Plain<'_> {
+    /// Whether `c` is a control character, or one that breaks or reorders a line.
+    pub fn escapes(c: char) -> bool {
+        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    }
+}
+
 impl Display for Plain<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.0.chars().try_for_each(|c| {
-            let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if c.is_control() || reorders {
+            if Self::escapes(c) {
                 write!(f, "{}", c.escape_default())
             } else {
                 f.write_char(c)

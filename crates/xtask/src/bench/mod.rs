@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: one module for each comparison with peers.
 
 mod batch;
+mod check;
 mod core;
 mod decimal;
 mod fpa;
@@ -33,4 +34,5 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "run-m68k", about: "compiled 68881 programs beside qemu-m68k", run: run::m68k },
     Suite { name: "68881", about: "nanoseconds per 68881 instruction, beside the m68k crate and qemu-m68k", run: m68881::run },
     Suite { name: "rt", about: "libfloat's instructions and flash beside libgcc and compiler-builtins", run: rt::run },
+    Suite { name: "check", about: "inspect beside readelf, and check of a static program, at two sizes", run: check::run },
 ];

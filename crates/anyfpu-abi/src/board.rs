@@ -1,0 +1,263 @@
+//! The hardware that code has to run on.
+
+use anyfpu_arm_isa::{Architecture, Cpu, Features, Profile};
+
+use crate::build::Family;
+use crate::code::step::Hardware;
+use crate::fpu::{Fpu, Parts};
+
+/// A CPU and its FPU, either of which may be left open.
+#[derive(Clone, Debug, Default)]
+pub struct Board {
+    /// The CPU's name.
+    pub name: Option<String>,
+    /// The CPU's family.
+    pub family: Option<Family>,
+    /// The FPU; `None` for a CPU that is as often made without one.
+    pub fpu: Option<Fpu>,
+    /// Whether the FPU is only the one that such a CPU usually has.
+    pub is_fpu_assumed: bool,
+    features: Option<Features>,
+}
+
+/// A description of hardware that cannot be understood.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BoardError {
+    /// No CPU has this name.
+    #[error(
+        "no CPU is called {0:?}; give one of GCC's -mcpu or -march names, such as cortex-m4, armv7-a or 68020"
+    )]
+    Cpu(String),
+    /// No FPU has this name.
+    #[error("no FPU is called {0:?}; the names are {names}", names = Vec::from_iter(Fpu::ALL.iter().map(|fpu| fpu.name)).join(", "))]
+    Fpu(String),
+    /// The text is not from `/proc/cpuinfo`.
+    #[error(
+        "it is not the /proc/cpuinfo of an ARM or m68k board: it has no `Features` or `FPU` line"
+    )]
+    Cpuinfo,
+}
+
+/// ARM Ltd's part numbers, where the architecture's number does not tell all.
+#[rustfmt::skip]
+const PARTS: &[(&str, &str)] = &[
+    ("0xb02", "mpcore"), ("0xb36", "arm1136j-s"), ("0xb56", "arm1156t2-s"), ("0xb76", "arm1176jz-s"),
+    ("0xc05", "cortex-a5"), ("0xc07", "cortex-a7"), ("0xc08", "cortex-a8"), ("0xc09", "cortex-a9"),
+    ("0xc0d", "cortex-a12"), ("0xc0e", "cortex-a17"), ("0xc0f", "cortex-a15"), ("0xc23", "cortex-m3"),
+    ("0xc24", "cortex-m4"), ("0xc27", "cortex-m7"), ("0xd03", "cortex-a53"), ("0xd08", "cortex-a72"),
+];
+
+impl Board {
+    /// The CPU with this `-mcpu` or `-march` name, which may end in `+nofp`, `+nofp.dp` or `+nosimd`.
+    pub fn with_cpu(name: &str) -> Result<Self, BoardError> {
+        let unknown = || BoardError::Cpu(name.into());
+        let lower = name.to_ascii_lowercase();
+        let mut words = lower.split('+');
+        let base = words.next().unwrap_or_default();
+        let mut board = Self::m68k(base)
+            .or_else(|| Self::arm(base))
+            .ok_or_else(unknown)?;
+        for option in words {
+            let parts = board.fpu.map_or(Parts::NONE, |fpu| fpu.parts);
+            board.fpu = match option {
+                "nofp" => Some(Fpu::NONE),
+                "nofp.dp" => Fpu::with(parts.without(Parts::DOUBLE | Parts::D32 | Parts::NEON)),
+                "nosimd" => Fpu::with(parts.without(Parts::NEON)),
+                _ => return Err(unknown()),
+            };
+            board.is_fpu_assumed = false;
+        }
+        Ok(Self {
+            name: Some(name.into()),
+            ..board
+        })
+    }
+
+    fn arm(name: &str) -> Option<Self> {
+        // QEMU's names and the makers' are often shorter than GCC's.
+        let cpu = Cpu::named(match name {
+            "arm926" => "arm926ej-s",
+            "arm946" => "arm946e-s",
+            "arm1026" => "arm1026ej-s",
+            "arm1136" => "arm1136jf-s",
+            "arm1176" => "arm1176jzf-s",
+            "cortex-m4f" => "cortex-m4",
+            "cortex-r5f" => "cortex-r5",
+            "armv6kz" | "armv6zk" => "armv6k",
+            "armv6s-m" => "armv6-m",
+            _ => name,
+        })?;
+        let Architecture {
+            version,
+            profile,
+            name: architecture,
+            ..
+        } = cpu.architecture;
+        let fpu = match cpu.fpu.and_then(Fpu::named) {
+            _ if cpu.name == "arm7500fe" => Fpu::named("fpa11"),
+            // Few ARM9 and ARM10 chips have the coprocessor, and an architecture does not say.
+            Some(_) if version < 6 => None,
+            None if cpu.name == architecture
+                && !["armv6-m", "armv7-m", "armv8-m.base"].contains(&architecture) =>
+            {
+                None
+            }
+            None => Some(Fpu::NONE),
+            Some(fpu) if profile == Profile::Application && fpu.parts.contains(Parts::D32) => {
+                Fpu::with(fpu.parts | Parts::NEON)
+            }
+            Some(fpu) => Some(fpu),
+        };
+        let is_fpu_assumed = version >= 7 && fpu.is_some_and(|fpu| fpu != Fpu::NONE);
+        Some(Self {
+            name: None,
+            family: Some(Family::Arm),
+            fpu,
+            is_fpu_assumed,
+            features: Some(cpu.features),
+        })
+    }
+
+    fn m68k(name: &str) -> Option<Self> {
+        let fpu = match name.trim_start_matches(['m', 'c']) {
+            "68000" | "68008" | "68010" | "pu32" | "68lc040" | "68ec040" | "68lc060"
+            | "68ec060" => Some(Fpu::NONE),
+            "68020" | "68030" | "68ec020" | "68ec030" => None,
+            "68040" | "68060" => Fpu::named("68040"),
+            _ => return None,
+        };
+        Some(Self {
+            family: Some(Family::M68k),
+            fpu,
+            ..Self::default()
+        })
+    }
+
+    /// The same with the FPU of this name.
+    pub fn with_fpu(self, name: &str) -> Result<Self, BoardError> {
+        let fpu = Fpu::named(name).ok_or_else(|| BoardError::Fpu(name.into()))?;
+        Ok(Self {
+            fpu: Some(fpu),
+            is_fpu_assumed: false,
+            ..self
+        })
+    }
+
+    /// The board whose Linux printed this `/proc/cpuinfo`.
+    pub fn from_cpuinfo(text: &str) -> Result<Self, BoardError> {
+        let text = text.to_ascii_lowercase();
+        let field = |name: &str| {
+            let fields = text.lines().filter_map(|line| line.split_once(':'));
+            fields
+                .map(|(key, value)| (key.trim(), value.trim()))
+                .find(|field| field.0 == name)
+                .map(|field| field.1)
+        };
+        if let (Some(cpu), Some(fpu)) = (field("cpu"), field("fpu")) {
+            let fpu = if fpu.starts_with("68") {
+                "68881"
+            } else {
+                "none"
+            };
+            return Self::with_cpu(cpu)?.with_fpu(fpu);
+        }
+        let features = field("features").ok_or(BoardError::Cpuinfo)?;
+        let has = |name| features.split_whitespace().any(|feature| feature == name);
+        let part = PARTS.iter().find(|part| Some(part.0) == field("cpu part"));
+        // The ARM11 says that its architecture is 7.
+        let architecture = match field("cpu architecture").unwrap_or_default() {
+            _ if text.contains("(v6l)") || text.contains("(v6b)") => "armv6".into(),
+            "6tej" => "armv6".into(),
+            "7" => "armv7-a".into(),
+            "7m" => "armv7-m".into(),
+            "8" | "aarch64" => "armv8-a".into(),
+            number => format!("armv{number}"),
+        };
+        let mut board = Self::with_cpu(part.map_or(&architecture, |part| part.1))?;
+        for (name, feature) in [
+            ("idiva", Features::ARM_DIVIDE),
+            ("idivt", Features::THUMB_DIVIDE),
+            ("crc32", Features::CRC),
+        ] {
+            board.features = board.features.map(|features| {
+                if has(name) {
+                    features.and(feature)
+                } else {
+                    features
+                }
+            });
+        }
+        let (v3, v4) = (Parts::VFP | Parts::V3, Parts::V4 | Parts::HALF);
+        let is_v8 = architecture == "armv8-a";
+        let usual = board.fpu.map_or(Parts::NONE, |fpu| fpu.parts);
+        let found = [
+            (has("fpa"), Parts::FPA),
+            (has("vfp") || has("fp"), Parts::VFP | Parts::DOUBLE),
+            (has("vfpv3") || has("vfpv3d16"), v3),
+            // Linux does not list the half-precision conversions.
+            (has("vfpv3") && usual.contains(Parts::HALF), Parts::HALF),
+            (
+                has("vfpd32") || has("vfpv3") && !has("vfpv3d16"),
+                Parts::D32,
+            ),
+            (has("vfpv4"), v3 | v4),
+            (
+                is_v8 && (has("vfp") || has("fp")),
+                v3 | v4 | Parts::V5 | Parts::D32,
+            ),
+            (has("neon") || has("asimd"), v3 | Parts::NEON | Parts::D32),
+        ];
+        let parts = found
+            .iter()
+            .filter(|it| it.0)
+            .fold(Parts::NONE, |parts, it| parts | it.1);
+        Ok(Self {
+            fpu: Fpu::with(parts),
+            is_fpu_assumed: false,
+            ..board
+        })
+    }
+
+    /// What it surely has. An unnamed CPU has every instruction.
+    pub(crate) fn hardware(&self) -> Hardware {
+        let every = || Cpu::all().fold(Features::NONE, |all, cpu| all.and(cpu.features));
+        Hardware {
+            cpu: self.features.unwrap_or_else(every),
+            fpu: self.fpu.map_or(Parts::NONE, |fpu| fpu.parts),
+        }
+    }
+
+    /// The compiler flags that suit it, for code whose convention has this name.
+    pub(crate) fn flags(&self, family: Family, convention: &str) -> String {
+        let cpu = self.name.iter().map(|name| {
+            format!(
+                "-m{}={name}",
+                if name.starts_with("armv") {
+                    "arch"
+                } else {
+                    "cpu"
+                }
+            )
+        });
+        let fpu = match (family, self.fpu.unwrap_or(Fpu::NONE)) {
+            (Family::Arm, Fpu::NONE) => "-mfloat-abi=soft".into(),
+            (Family::Arm, fpu) if fpu.parts.contains(Parts::VFP) => {
+                format!("-mfpu={} -mfloat-abi={convention}", fpu.name)
+            }
+            (Family::M68k, fpu) if fpu.parts.contains(Parts::M68881) => "-m68881".into(),
+            _ => "-msoft-float".into(),
+        };
+        Vec::from_iter(cpu.chain([fpu])).join(" ")
+    }
+}
+
+impl std::fmt::Display for Board {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name.as_deref().unwrap_or("a CPU"))?;
+        match self.fpu {
+            Some(Fpu::NONE) => f.write_str(" with no FPU"),
+            Some(fpu) => write!(f, " with {}", fpu.name),
+            None => Ok(()),
+        }
+    }
+}

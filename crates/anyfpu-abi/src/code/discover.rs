@@ -1,0 +1,378 @@
+//! Tells code from data, and finds functions, where no mapping symbols do: in stripped ARM files and
+//! in all of m68k's.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::step::{Effect, Flow, Place, Step, Table, Target, Value};
+use super::{Code, Decoder, Isa, Mark, Start};
+
+/// Past this many failed guesses in a row, the rest of a gap is taken for data.
+const MAX_FAILURES: usize = 8;
+/// The farthest that a jump table's entry is believed to reach.
+const MAX_REACH: u64 = 1 << 17;
+
+/// What is known of a halfword.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cell {
+    Free,
+    Data,
+    /// The start of an instruction, and whether it is Thumb.
+    First(bool),
+    Rest(bool),
+}
+
+struct Explorer<'a> {
+    code: &'a Code<'a>,
+    /// For each region, its halfwords; none if it holds no code.
+    cells: Vec<Vec<Cell>>,
+    starts: Vec<Start<'static>>,
+    /// Functions that are called, and addresses that may be functions.
+    called: Vec<Place>,
+    pointed_to: Vec<Place>,
+    /// What the current trace has changed, to undo it.
+    undo: Vec<(Place, Cell)>,
+    decoder: Decoder,
+}
+
+/// Explores from the `known` functions. Returns the marks, and the functions that it adds.
+pub fn explore(code: &Code, known: &[Start]) -> (Vec<(Place, Mark)>, Vec<Start<'static>>) {
+    let cells = code
+        .regions
+        .iter()
+        .map(|region| match region.section.is_code() {
+            true => vec![Cell::Free; region.section.data.len().div_ceil(2)],
+            false => Vec::new(),
+        });
+    let mut explorer = Explorer {
+        code,
+        cells: cells.collect(),
+        starts: Vec::new(),
+        called: Vec::new(),
+        pointed_to: Vec::new(),
+        undo: Vec::new(),
+        decoder: Decoder::default(),
+    };
+    for start in known {
+        explorer.trace(start.place, false);
+    }
+    explorer.add_pointers();
+    explorer.follow();
+    explorer.fill_gaps();
+    (explorer.marks(), explorer.starts)
+}
+
+impl Explorer<'_> {
+    fn cell(&mut self, place: Place) -> Option<&mut Cell> {
+        let index = self.code.region_index(place)?;
+        self.cells[index].get_mut((place - self.code.regions[index].start) as usize / 2)
+    }
+
+    fn get(&mut self, place: Place) -> Option<Cell> {
+        self.cell(place).copied()
+    }
+
+    fn set(&mut self, place: Place, new: Cell) {
+        if let Some(cell) = self.cell(place) {
+            let old = std::mem::replace(cell, new);
+            self.undo.push((place, old));
+        }
+    }
+
+    fn add_pointers(&mut self) {
+        let code = self.code;
+        for region in code.regions.iter().filter(|_| !code.is_object()) {
+            let name = region.section.name;
+            let is_table = [
+                &b".got"[..],
+                b".data",
+                b".init_array",
+                b".fini_array",
+                b".isr_vector",
+                b".vectors",
+            ]
+            .iter()
+            .any(|it| name.starts_with(it));
+            if is_table || name.is_empty() && !region.section.is_code() {
+                let words = (0..region.section.data.len() as u64).step_by(4);
+                self.pointed_to.extend(
+                    words
+                        .filter_map(|at| code.number(region.start + at, 4))
+                        .map(Place::from),
+                );
+            }
+        }
+        let addends = code
+            .elf
+            .dynamic
+            .relocations
+            .iter()
+            .filter_map(|relocation| relocation.addend);
+        self.pointed_to
+            .extend(addends.map(|addend| addend as Place));
+    }
+
+    /// Traces what is called, and then what is pointed to.
+    fn follow(&mut self) {
+        loop {
+            let (place, is_guess) = match self.called.pop() {
+                Some(place) => (place, false),
+                None => match self.pointed_to.pop() {
+                    Some(place) => (place, true),
+                    None => return,
+                },
+            };
+            let is_thumb = place & 1 != 0;
+            let is_aligned = place % 4 == 0 || is_thumb == (self.code.isa == Isa::Arm);
+            let is_function = match self.get(place) {
+                None => false,
+                Some(Cell::Free) if is_guess => is_aligned && self.trace(place, true),
+                Some(_) if is_guess => false,
+                Some(cell) => cell == Cell::First(is_thumb) || self.trace(place, false),
+            };
+            if is_function {
+                self.starts.push(Start::at(place));
+            }
+        }
+    }
+
+    fn fill_gaps(&mut self) {
+        let code = self.code;
+        // Without sections, constants share the segment with the code.
+        for region in code
+            .regions
+            .iter()
+            .filter(|it| it.section.is_code() && !it.section.name.is_empty())
+        {
+            let (mut place, end) = (
+                region.start,
+                region.start + region.section.data.len() as u64,
+            );
+            let (mut is_thumb, mut failures) = (false, 0);
+            while place < end {
+                match self.get(place) {
+                    Some(Cell::First(was_thumb)) => (is_thumb, failures) = (was_thumb, 0),
+                    Some(Cell::Free) if failures < MAX_FAILURES && !self.is_padding(place) => {
+                        let is_always = |at| {
+                            code.instruction_word(at)
+                                .is_some_and(|word| word >> 28 == 14)
+                        };
+                        let looks_like_arm = place % 4 == 0
+                            && is_always(place)
+                            && (!is_thumb || is_always(place + 4));
+                        let start = place | Place::from(code.isa == Isa::Arm && !looks_like_arm);
+                        if (start & 1 == 0 || is_thumb) && self.trace(start, true) {
+                            self.starts.push(Start {
+                                is_guess: true,
+                                ..Start::at(start)
+                            });
+                            self.follow();
+                            continue;
+                        }
+                        failures += 1;
+                    }
+                    _ => {}
+                }
+                place += 2;
+            }
+        }
+    }
+
+    fn is_padding(&self, place: Place) -> bool {
+        matches!(
+            self.code.number(place, 2),
+            Some(0 | 0xbf00 | 0x46c0 | 0x4e71 | 0xd4d4)
+        ) || matches!(
+            self.code.instruction_word(place & !3),
+            Some(0xe1a0_0000 | 0xe320_f000 | 0x8000_f3af)
+        )
+    }
+
+    /// Claims all that can run from `start`. A guess that runs into anything wrong is undone.
+    fn trace(&mut self, start: Place, is_guess: bool) -> bool {
+        self.undo.clear();
+        let lengths = (self.called.len(), self.pointed_to.len());
+        // In order of address, loads come before the literals that follow a call which never returns.
+        let mut pending = BinaryHeap::from([Reverse(start)]);
+        let mut is_sound = true;
+        while let Some(Reverse(place)) = pending.pop().filter(|_| is_sound || !is_guess) {
+            is_sound &= self.run(place, place == start && !is_guess, &mut pending);
+        }
+        if is_guess && !is_sound {
+            for (place, old) in std::mem::take(&mut self.undo).into_iter().rev() {
+                self.cell(place).into_iter().for_each(|cell| *cell = old);
+            }
+            self.called.truncate(lengths.0);
+            self.pointed_to.truncate(lengths.1);
+        }
+        is_sound || !is_guess
+    }
+
+    /// Claims instructions up to the next call or jump. Returns whether they make sense.
+    fn run(
+        &mut self,
+        mut place: Place,
+        is_certain: bool,
+        pending: &mut BinaryHeap<Reverse<Place>>,
+    ) -> bool {
+        let is_thumb = place & 1 != 0;
+        self.decoder.restart();
+        let (mut effects, mut is_first) = (Vec::new(), true);
+        let mut literals = [None; 16];
+        loop {
+            match self.get(place) {
+                Some(Cell::Free) => {}
+                Some(Cell::First(was_thumb)) if was_thumb == is_thumb => return true,
+                Some(_) if is_certain => {}
+                // Padding or data may follow a call that never returns.
+                _ => return is_first || self.is_padding(place.wrapping_sub(2) & !1),
+            }
+            effects.clear();
+            let step = self.code.decode(place, &mut self.decoder, &mut effects);
+            let Some(step) = step.filter(|step| step.flow != Flow::Invalid) else {
+                return false;
+            };
+            self.set(place, Cell::First(is_thumb));
+            for offset in (2..step.size).step_by(2) {
+                self.set(place + Place::from(offset), Cell::Rest(is_thumb));
+            }
+            self.note_literals(&effects, &mut literals);
+            match step.flow {
+                Flow::Call(Target::Place(callee)) => self.called.push(callee),
+                // A jump that changes state, or goes far, is a tail call.
+                Flow::Jump(Target::Place(target))
+                    if target.abs_diff(place) > MAX_REACH || (target ^ place) & 1 != 0 =>
+                {
+                    self.called.push(target);
+                }
+                Flow::Jump(Target::Place(target)) => pending.push(Reverse(target)),
+                Flow::Switch(table) => self.read_table(&step, table, pending),
+                Flow::Jump(Target::Register(_)) if is_thumb => {
+                    self.read_table(&step, Table::Relative, pending)
+                }
+                _ => {}
+            }
+            if !step.continues() {
+                return true;
+            }
+            (place, is_first) = (step.next(), false);
+            if matches!(step.flow, Flow::Call(_)) && !step.is_conditional {
+                pending.push(Reverse(place));
+                return true;
+            }
+        }
+    }
+
+    /// Marks literals as data, and notes the addresses that they make.
+    fn note_literals(&mut self, effects: &[Effect], literals: &mut [Option<u32>; 16]) {
+        for &effect in effects {
+            let (reg, value) = match effect {
+                Effect::Literal(reg, place) => {
+                    self.set(place, Cell::Data);
+                    self.set(place + 2, Cell::Data);
+                    (reg, self.code.number(place, 4))
+                }
+                Effect::Set(reg, Value::Constant(value)) => {
+                    literals[usize::from(reg) % 16] = Some(value);
+                    continue;
+                }
+                Effect::Top(reg, top) => (
+                    reg,
+                    literals[usize::from(reg) % 16].map(|low| low & 0xffff | u32::from(top) << 16),
+                ),
+                Effect::Offset { to, from, by } if by >= 1 << 8 => (
+                    to,
+                    literals[usize::from(from) % 16].map(|value| value.wrapping_add(by)),
+                ),
+                _ => continue,
+            };
+            if let Some(literal) = literals.get_mut(usize::from(reg)) {
+                *literal = value;
+                // In position-independent code, a literal alone is no address.
+                let is_address = matches!(effect, Effect::Offset { .. })
+                    || self.code.elf.header.kind == object::elf::ET_EXEC;
+                self.pointed_to
+                    .extend(value.filter(|_| is_address).map(Place::from));
+            }
+        }
+    }
+
+    /// A table ends where the first code that it names begins.
+    fn read_table(&mut self, jump: &Step, table: Table, pending: &mut BinaryHeap<Reverse<Place>>) {
+        let (after, mode) = (jump.next() & !1, jump.place & 1);
+        let (base, size) = match table {
+            Table::Halved(size) => (after, size),
+            Table::Short => (after, 2),
+            Table::Absolute | Table::Branches if mode == 0 => (after + 4, 4),
+            Table::Absolute | Table::Relative => (after.next_multiple_of(4), 4),
+            _ => return,
+        };
+        let branches = pending.iter().map(|&Reverse(place)| place & !1);
+        let mut end = branches
+            .filter(|&place| place >= base)
+            .min()
+            .unwrap_or(Place::MAX);
+        let mut at = base;
+        while let Some(entry) = self
+            .code
+            .number(at, size)
+            .filter(|_| at + Place::from(size) <= end)
+        {
+            let target = match table {
+                Table::Halved(_) => base + 2 * Place::from(entry) + 1,
+                Table::Short => base.wrapping_add_signed((entry as i16).into()),
+                Table::Relative => base.wrapping_add_signed((entry as i32).into()),
+                Table::Branches
+                    if self
+                        .code
+                        .instruction_word(at)
+                        .is_some_and(|word| word >> 24 == 0xea) =>
+                {
+                    at
+                }
+                Table::Branches => break,
+                _ => jump.near(entry),
+            };
+            let is_inside =
+                table != Table::Branches && (base..at + Place::from(size)).contains(&(target & !1));
+            if is_inside
+                || target & 1 != mode
+                || target.abs_diff(base) > MAX_REACH
+                || matches!(self.get(at), None | Some(Cell::First(_)))
+            {
+                break;
+            }
+            pending.push(Reverse(target));
+            if table != Table::Branches {
+                (0..size)
+                    .step_by(2)
+                    .for_each(|offset| self.set(at + Place::from(offset), Cell::Data));
+                end = if target > at {
+                    end.min(target & !1)
+                } else {
+                    end
+                };
+            }
+            at += Place::from(size);
+        }
+    }
+
+    fn marks(&self) -> Vec<(Place, Mark)> {
+        let mut marks = Vec::new();
+        for (region, cells) in self.code.regions.iter().zip(&self.cells) {
+            let mut current = None;
+            for (&cell, place) in cells.iter().zip((region.start..).step_by(2)) {
+                let mark = match cell {
+                    Cell::First(true) => Mark::Thumb,
+                    Cell::First(false) => Mark::Code,
+                    Cell::Rest(_) if current != Some(Mark::Data) => continue,
+                    _ => Mark::Data,
+                };
+                if current.replace(mark) != Some(mark) {
+                    marks.push((place, mark));
+                }
+            }
+        }
+        marks
+    }
+}
