@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::loader::is_toolchains;
 use super::report::{Finding, Report, Topic, Verdict, some_of};
-use super::usage::Usages;
+use super::usage::{Function, Usages};
 use crate::board::Board;
 use crate::build::{Family, Passing};
 use crate::code::HWCAP_BITS;
@@ -35,9 +35,6 @@ enum Reach {
     Perhaps,
     Used,
 }
-
-/// A unit, and a function in it.
-type Function = (usize, usize);
 
 /// Who calls each function, and under what path; `None` for one that takes its address.
 type Referrers = HashMap<Function, Vec<(Function, Option<Path>)>>;
@@ -146,9 +143,29 @@ impl Guards<'_, '_> {
             return reach;
         }
         let (referrers, has_probe) = self.referrers();
-        let Some(referrers) = referrers.get(&function).filter(|_| depth < MAX_DEPTH) else {
-            return Reach::Used;
+        let functions = |unit: usize| {
+            self.usages.scope.units[unit]
+                .code()
+                .map_or(&[][..], |code| &code.functions)
         };
+        let Some(referrers) = referrers.get(&function).filter(|_| depth < MAX_DEPTH) else {
+            // Code that only a computed jump reaches belongs to the function before it.
+            let owner = functions(function.0)[..=function.1]
+                .iter()
+                .rev()
+                .take(MAX_DEPTH)
+                .position(|it| !it.is_guess);
+            return match owner {
+                Some(back @ 1..) if depth < MAX_DEPTH => {
+                    self.of_function((function.0, function.1 - back), depth + 1)
+                }
+                _ => Reach::Used,
+            };
+        };
+        // glibc also lists such functions in a table, for its tests.
+        let is_picked = referrers.iter().any(|&((unit, referrer), path)| {
+            path.is_none() && functions(unit)[referrer].is_resolver
+        });
         self.reach.borrow_mut().insert(function, Reach::Used);
         let reach = referrers.iter().map(|&(referrer, path)| {
             let own = match path {

@@ -123,13 +123,16 @@ impl Usage {
     }
 }
 
+/// A unit, and a function in it.
+pub type Function = (usize, usize);
+
 /// A function's usage, and its calls.
 pub type Analysis<'a> = (Usage, Vec<Site<'a>>);
 
 pub struct Usages<'a, 'b> {
     pub scope: &'b Scope<'a>,
     /// `None` while a function is being worked out.
-    done: RefCell<HashMap<(usize, usize), Option<Rc<Analysis<'a>>>>>,
+    done: RefCell<HashMap<Function, Option<Rc<Analysis<'a>>>>>,
     callees: RefCell<HashMap<(usize, Target), Callee<'a>>>,
     depth: Cell<usize>,
 }

@@ -71,6 +71,9 @@ struct Write {
     reader: Reader,
 }
 
+/// Registers, each with the number of its last write.
+type Writes = Vec<(Reg, u32)>;
+
 /// Runs one function's effects, and gathers its summary.
 pub struct Machine<'a> {
     code: &'a Code<'a>,
@@ -79,8 +82,8 @@ pub struct Machine<'a> {
     writes: Vec<Write>,
     /// The two values of each [`Value::EitherResult`], until it is read.
     joins: Vec<Option<[Value; 2]>>,
-    /// The writes in each handover, in order.
-    handed: Vec<(Option<usize>, Vec<(Reg, u32)>)>,
+    /// The writes in each handover, with the number of its call.
+    handed: Vec<(Option<usize>, Writes)>,
 }
 
 impl<'a> Machine<'a> {
