@@ -20,7 +20,12 @@ fn linux_gcc<'a>(sh: &'a Shell, target: &Target) -> Result<Cmd<'a>> {
     let gcc = target.gcc(sh)?.arg(guests::source("rt/start.S"));
     Ok(match target.is_arm() {
         true => gcc.args(["-nostartfiles", "--specs=nosys.specs"]),
-        false => (gcc.args(["-nostdlib", "-isystem", "/usr/include/newlib"]))
-            .arg(guests::source("lib/torture.c")),
+        false => (gcc.args([
+            "-nostdlib",
+            "-ffunction-sections",
+            "-isystem",
+            "/usr/include/newlib",
+        ]))
+        .args(["lib/torture.c", "rt/libm.c"].map(guests::source)),
     })
 }
