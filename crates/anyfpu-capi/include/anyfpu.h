@@ -30,6 +30,9 @@ enum {
     ANYFPU_TRAP = 2,                    /* an exception's trap is enabled */
     ANYFPU_FAULT = 3,                   /* a memory callback failed */
     ANYFPU_EMPTY = 4,                   /* there is nothing to give */
+    ANYFPU_M88K_INTEGER_DIVIDE = 8,     /* the 88100 takes its integer divide exception */
+    ANYFPU_M88K_PRECISE = 114,          /* the 88100 takes its precise floating-point exception */
+    ANYFPU_M88K_IMPRECISE = 115,        /* the 88100 takes its imprecise floating-point exception */
     ANYFPU_ERROR_NULL_POINTER = -1,     /* a pointer or a callback is null */
     ANYFPU_ERROR_OUT_OF_RANGE = -2,     /* an argument is out of range */
     ANYFPU_ERROR_BAD_ENV = -3,          /* a field of the environment is out of range */
@@ -1860,6 +1863,126 @@ anyfpu_status anyfpu_sane_num_to_string(int32_t n, char *text, size_t size);
 
 /* StringToNum. As on the Macintosh, nothing is checked. */
 int32_t anyfpu_sane_string_to_num(const char *text, size_t length);
+/* ==== Motorola 88100 ========================================================================== */
+
+/* An 88100's FPU: its control registers. Numbers live in the CPU's registers. */
+typedef struct anyfpu_m88k anyfpu_m88k;
+
+/* What becomes of the cases that the chip leaves to software. */
+typedef uint32_t anyfpu_m88k_model;
+enum {
+    ANYFPU_M88K_MODEL_IEEE = 0, /* They are completed as IEEE 754 requires, and so is div of a negative number. */
+    ANYFPU_M88K_MODEL_MACH = 1, /* They are completed by the rules of Mach's handler. */
+    ANYFPU_M88K_MODEL_BARE = 2, /* They take the chip's vectors, with its registers filled in. */
+};
+
+/* An FPU with every register zero. Null if the model is unknown or memory has run out. */
+anyfpu_m88k *anyfpu_m88k_new(anyfpu_m88k_model model);
+
+/* Frees an FPU. It does nothing for null. */
+void anyfpu_m88k_free(anyfpu_m88k *fpu);
+
+/* The model, which a save state can change. */
+anyfpu_m88k_model anyfpu_m88k_get_model(const anyfpu_m88k *fpu);
+
+/* The numbers of the control registers, and the bits of three of them. */
+#define ANYFPU_M88K_FPECR 0x0u
+#define ANYFPU_M88K_FPHS1 0x1u
+#define ANYFPU_M88K_FPLS1 0x2u
+#define ANYFPU_M88K_FPHS2 0x3u
+#define ANYFPU_M88K_FPLS2 0x4u
+#define ANYFPU_M88K_FPPT 0x5u
+#define ANYFPU_M88K_FPRH 0x6u
+#define ANYFPU_M88K_FPRL 0x7u
+#define ANYFPU_M88K_FPIT 0x8u
+#define ANYFPU_M88K_FPSR 0x3eu
+#define ANYFPU_M88K_FPCR 0x3fu
+#define ANYFPU_M88K_FPECR_FINX 0x1u
+#define ANYFPU_M88K_FPECR_FOVF 0x2u
+#define ANYFPU_M88K_FPECR_FUNF 0x4u
+#define ANYFPU_M88K_FPECR_FDVZ 0x8u
+#define ANYFPU_M88K_FPECR_FROP 0x10u
+#define ANYFPU_M88K_FPECR_FPRV 0x20u
+#define ANYFPU_M88K_FPECR_FUNIMP 0x40u
+#define ANYFPU_M88K_FPECR_FIOV 0x80u
+#define ANYFPU_M88K_FPSR_FLAGS 0x1fu      /* From the top: invalid, divide by zero, underflow, overflow, inexact. */
+#define ANYFPU_M88K_FPCR_TRAPS 0x1fu      /* The enables, in the same order. */
+#define ANYFPU_M88K_FPCR_ROUNDING 0xc000u /* 0 to nearest, 1 toward zero, 2 down, 3 up. */
+
+/* fcr0 to fcr63, as a supervisor sees them. Only the FPECR, FPSR and FPCR take a new value. */
+uint32_t anyfpu_m88k_get_control(const anyfpu_m88k *fpu, uint32_t number);
+anyfpu_status anyfpu_m88k_set_control(anyfpu_m88k *fpu, uint32_t number, uint32_t value);
+
+/* The mode in force while the FPCR says round-to-nearest. No real 88100 can change it. */
+anyfpu_rounding anyfpu_m88k_redirected_rounding(const anyfpu_m88k *fpu);
+anyfpu_status anyfpu_m88k_redirect_rounding(anyfpu_m88k *fpu, anyfpu_rounding rounding);
+
+/* A save state has this many bytes, the same on every host. Bytes that are refused leave the
+ * FPU as it was. */
+#define ANYFPU_M88K_SAVE_SIZE 51
+anyfpu_status anyfpu_m88k_save(const anyfpu_m88k *fpu, uint8_t *buffer, size_t size);
+anyfpu_status anyfpu_m88k_restore(anyfpu_m88k *fpu, const uint8_t *bytes, size_t size);
+
+/* Runs a floating-point instruction, fldcr, fstcr, fxcr, mul, div or divu on the CPU's 32
+ * `registers`, of which the first must be zero. Any other word is ANYFPU_UNDEFINED.
+ * ANYFPU_TRAP means that it completed, but set an FPSR flag that the FPCR enables. A status
+ * named ANYFPU_M88K_ is the number of a vector that the CPU must take. */
+anyfpu_status anyfpu_m88k_execute(anyfpu_m88k *fpu, uint32_t word, uint32_t *registers, uint8_t is_privileged);
+
+/* Call this in place of that while the PSR disables the FPU. It gives ANYFPU_M88K_PRECISE. */
+anyfpu_status anyfpu_m88k_refuse(anyfpu_m88k *fpu, uint32_t word);
+
+/* Writes any 88100 instruction as the assembler reads it, with a terminator; or gives
+ * ANYFPU_UNDEFINED and an empty text. This size is always enough. */
+#define ANYFPU_M88K_TEXT_SIZE 40
+anyfpu_status anyfpu_m88k_disassemble(uint32_t word, uint32_t address, char *text, size_t size);
+
+/* The rest are for hosts that decode for themselves. A number is its size and its bits, as an
+ * instruction's fields and registers give them. `rd` is the destination's number, which a
+ * handler needs. `result` is written only if that register would be. */
+typedef uint32_t anyfpu_m88k_size;
+enum {
+    ANYFPU_M88K_SINGLE = 0,
+    ANYFPU_M88K_DOUBLE = 1,
+};
+
+/* One of the wrong kind for its function is ANYFPU_UNDEFINED. */
+typedef uint32_t anyfpu_m88k_op;
+enum {
+    ANYFPU_M88K_FMUL = 0,
+    ANYFPU_M88K_FADD = 1,
+    ANYFPU_M88K_FSUB = 2,
+    ANYFPU_M88K_FDIV = 3,
+    ANYFPU_M88K_INT = 4,
+    ANYFPU_M88K_NINT = 5,
+    ANYFPU_M88K_TRNC = 6,
+    ANYFPU_M88K_MUL = 7,
+    ANYFPU_M88K_DIV = 8,
+    ANYFPU_M88K_DIVU = 9,
+};
+
+/* fadd, fsub, fmul and fdiv. */
+anyfpu_status anyfpu_m88k_arithmetic(anyfpu_m88k *fpu, anyfpu_m88k_op op, uint32_t rd, anyfpu_m88k_size size,
+    anyfpu_m88k_size a_size, uint64_t a, anyfpu_m88k_size b_size, uint64_t b, uint64_t *result);
+
+/* fcmp. */
+anyfpu_status anyfpu_m88k_compare(anyfpu_m88k *fpu, uint32_t rd, anyfpu_m88k_size a_size, uint64_t a,
+    anyfpu_m88k_size b_size, uint64_t b, uint32_t *result);
+
+/* flt. */
+anyfpu_status anyfpu_m88k_float(anyfpu_m88k *fpu, uint32_t rd, anyfpu_m88k_size size, int32_t integer,
+    uint64_t *result);
+
+/* int, nint and trnc. */
+anyfpu_status anyfpu_m88k_fix(anyfpu_m88k *fpu, anyfpu_m88k_op op, uint32_t rd, anyfpu_m88k_size size, uint64_t a,
+    int32_t *result);
+
+/* mul, div and divu. */
+anyfpu_status anyfpu_m88k_integer(anyfpu_m88k *fpu, anyfpu_m88k_op op, uint32_t a, uint32_t b, uint32_t *result);
+
+/* fldcr, or fstcr and fxcr if `value` is not null. `result` gets the old value. */
+anyfpu_status anyfpu_m88k_exchange_control(anyfpu_m88k *fpu, uint32_t number, const uint32_t *value,
+    uint8_t is_privileged, uint32_t *result);
 
 #ifdef __cplusplus
 }

@@ -32,6 +32,7 @@ mod formats;
 mod fpa;
 mod handle;
 mod m68k;
+mod m88k;
 mod mixed;
 mod sane;
 mod scalar;
@@ -62,5 +63,6 @@ sections!(
     sane,
     sane::execute,
     sane::operations,
-    sane::decimal
+    sane::decimal,
+    m88k
 );

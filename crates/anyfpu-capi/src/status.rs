@@ -43,6 +43,9 @@ statuses! {
         Trap TRAP = 2, c"an exception's trap is enabled";
         Fault FAULT = 3, c"a memory callback failed";
         Empty EMPTY = 4, c"there is nothing to give";
+        IntegerDivide M88K_INTEGER_DIVIDE = 8, c"the 88100 takes its integer divide exception";
+        Precise M88K_PRECISE = 114, c"the 88100 takes its precise floating-point exception";
+        Imprecise M88K_IMPRECISE = 115, c"the 88100 takes its imprecise floating-point exception";
     }
     Error {
         NullPointer ERROR_NULL_POINTER = -1, c"a pointer or a callback is null";

@@ -4,6 +4,7 @@ mod asm;
 mod bridge;
 mod check;
 mod convert;
+mod disasm;
 mod eval;
 mod exit;
 mod files;
@@ -37,6 +38,7 @@ enum Command {
     Inspect(inspect::Arguments),
     Asm(asm::Arguments),
     Link(link::Arguments),
+    Disasm(disasm::Arguments),
     Toolchain(toolchain::Arguments),
     Place(place::Arguments),
     Bridge(bridge::Arguments),
@@ -58,6 +60,9 @@ fn main() -> ExitCode {
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
         Command::Run(arguments) => run::main(arguments),
         Command::Eval(arguments) => exit::status(eval::main(&arguments).map(|()| 0), exit::FAILED),
+        Command::Disasm(arguments) => {
+            exit::status(disasm::main(&arguments).map(|()| 0), exit::FAILED)
+        }
         Command::Asm(arguments) => exit::status(asm::main(&arguments), exit::FAILED),
         Command::Link(arguments) => exit::status(link::main(&arguments).map(|()| 0), exit::FAILED),
         Command::Check(arguments) => exit::status(check::main(&arguments), exit::FAILED),

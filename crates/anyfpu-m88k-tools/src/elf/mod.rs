@@ -193,7 +193,7 @@ impl Patch {
 }
 
 /// Our type for the entry that names [`Relocation::minus`]. It comes just before the other.
-const R_SUBTRACT: u32 = 240;
+pub const R_SUBTRACT: u32 = 240;
 
 /// A place that needs `symbol + addend - minus`.
 #[derive(Clone, Copy, Debug)]

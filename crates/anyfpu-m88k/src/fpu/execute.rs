@@ -35,9 +35,6 @@ impl<A: Accel> Fpu<A> {
     ) -> Reply<Value> {
         let (m, n) = (a.to_bits() as u32, b.to_bits() as u32);
         let word = match instruction.op() {
-            Op::Mul => Reply::done(self.multiply(m, n)),
-            Op::Div => self.divide(m as i32, n as i32).map(i32::cast_unsigned),
-            Op::Divu => self.divide_unsigned(m, n),
             op @ (Op::Fldcr | Op::Fstcr | Op::Fxcr) => {
                 let number = instruction.get(Field::FloatControl) as u32;
                 let reply =
@@ -50,7 +47,7 @@ impl<A: Accel> Fpu<A> {
             op if op.is_float() => {
                 return self.operate(op, instruction.d(), instruction.sizes().d, a, b);
             }
-            _ => Reply::without_value(Outcome::Undefined),
+            op => self.integer(op, m, n),
         };
         word.map(Value::word)
     }

@@ -47,12 +47,7 @@ impl<A: Accel> Fpu<A> {
         };
         let (m, n) = (a.to_bits() as u32, b.to_bits() as u32);
         let result = match op {
-            Op::Mul => Some(Value::word(m.wrapping_mul(n))),
-            Op::Divu => m.checked_div(n).map(Value::word),
-            Op::Div => self
-                .divide(m as i32, n as i32)
-                .value
-                .map(|q| Value::word(q as u32)),
+            Op::Mul | Op::Div | Op::Divu => self.integer(op, m, n).value.map(Value::word),
             Op::Fcmp => self.compare_fast(a, b).map(Value::word),
             Op::Flt => self.float_fast(sizes.d, n as i32),
             Op::Int | Op::Nint | Op::Trnc => self.fix_fast(op, b).map(|n| Value::word(n as u32)),

@@ -102,26 +102,20 @@ impl<A: Accel> Fpu<A> {
         }
     }
 
-    /// `mul`: the low half of the product. It never traps.
+    /// `mul`, `div` or `divu`. Any other `op` is undefined. Only [`Model::Ieee`] completes `div`
+    /// of a negative number, toward zero and wrapping.
     #[inline(always)]
-    pub const fn multiply(&self, a: u32, b: u32) -> u32 {
-        a.wrapping_mul(b)
-    }
-
-    /// `div`. Only [`Model::Ieee`] completes it for a negative operand, toward zero and wrapping.
-    #[inline(always)]
-    pub fn divide(&self, a: i32, b: i32) -> Reply<i32> {
-        if b == 0 || (a | b) < 0 && self.model() != Model::Ieee {
-            return Reply::without_value(Outcome::Vector(Vector::IntegerDivide));
+    pub fn integer(&self, op: Op, a: u32, b: u32) -> Reply<u32> {
+        let is_refused = op == Op::Div && ((a | b) as i32) < 0 && self.model() != Model::Ieee;
+        match op {
+            Op::Mul => Reply::done(a.wrapping_mul(b)),
+            Op::Div | Op::Divu if b == 0 || is_refused => {
+                Reply::without_value(Outcome::Vector(Vector::IntegerDivide))
+            }
+            Op::Div => Reply::done((a as i32).wrapping_div(b as i32) as u32),
+            Op::Divu => Reply::done(a / b),
+            _ => Reply::without_value(Outcome::Undefined),
         }
-        Reply::done(a.wrapping_div(b))
-    }
-
-    /// `divu`.
-    #[inline(always)]
-    pub fn divide_unsigned(&self, a: u32, b: u32) -> Reply<u32> {
-        let by_zero = Reply::without_value(Outcome::Vector(Vector::IntegerDivide));
-        a.checked_div(b).map_or(by_zero, Reply::done)
     }
 
     /// `fldcr`, or with a `new` value `fstcr` or `fxcr`. The reply is the old value.

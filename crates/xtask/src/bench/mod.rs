@@ -6,6 +6,7 @@ mod core;
 mod decimal;
 mod fpa;
 mod m68881;
+mod m88k;
 mod math;
 mod rt;
 mod run;
@@ -35,4 +36,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "68881", about: "nanoseconds per 68881 instruction, beside the m68k crate and qemu-m68k", run: m68881::run },
     Suite { name: "rt", about: "libfloat's instructions and flash beside libgcc and compiler-builtins", run: rt::run },
     Suite { name: "check", about: "inspect beside readelf, and check of a static program, at two sizes", run: check::run },
+    Suite { name: "m88k", about: "nanoseconds per decoded 88100 FPU instruction", run: m88k::fpu },
+    Suite { name: "link", about: "assembling and linking 100,000 and a million far references", run: m88k::tools },
+    Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];

@@ -29,7 +29,9 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     manual(sh, prefix)?;
 
     let version = format!("-DVERSION=\"{}\"", env!("CARGO_PKG_VERSION"));
-    for name in ["api_core", "api_fpa", "api_vfp", "api_m68k", "api_sane"] {
+    for name in [
+        "api_core", "api_fpa", "api_vfp", "api_m88k", "api_m68k", "api_sane",
+    ] {
         let source = source(&format!("{name}.c"));
         quietly(cmd!(
             sh,
