@@ -1,8 +1,8 @@
 //! The 88100's FPU.
 
-use ::anyfpu_m88k::{
-    Host, Instruction, Model, Op, Outcome, Precision, Reply, Value, Vector, fcr, fpcr, fpecr, fpsr,
-};
+use ::anyfpu_m88k::{Host, Instruction, Model, Op, Outcome, Precision, Reply, Value, Vector};
+#[cfg(test)]
+use ::anyfpu_m88k::{fcr, fpcr, fpecr, fpsr};
 use anyfpu_core::Shielded;
 
 use crate::env::anyfpu_rounding;

@@ -1,7 +1,8 @@
 //! One instruction, or one datum.
 
 use anyfpu_arm_isa::{self as arm, IfThen, Operation};
-use anyfpu_m68k_isa::{self as m68k, Operand};
+use anyfpu_m68k::address::Mode;
+use anyfpu_m68k_isa::{self as m68k, Op, Operand};
 use object::{Endian, Endianness};
 
 use crate::State;
@@ -78,6 +79,12 @@ pub fn instruction(
                         .iter()
                         .find_map(|operand| match operand {
                             Some(Operand::Target(target)) => Some(*target),
+                            Some(Operand::Memory(memory))
+                                if memory.mode == Mode::AbsoluteLong
+                                    && matches!(instruction.op, Op::Jmp | Op::Jsr) =>
+                            {
+                                Some(memory.displacement())
+                            }
                             _ => None,
                         })
                 }

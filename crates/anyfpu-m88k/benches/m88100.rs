@@ -51,7 +51,7 @@ fn program(mnemonic: &str, rng: &mut Rng) -> Vec<Instruction> {
     let template = all
         .find(|it| it.mnemonic().to_string() == mnemonic)
         .expect("a mnemonic");
-    let mut operand = |field| {
+    let mut operand = |field: Field| {
         let size = if field == Field::S1 {
             template.sizes().s1
         } else {

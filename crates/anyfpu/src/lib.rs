@@ -32,4 +32,5 @@ pub use anyfpu_sane as sane;
 #[doc = include_str!("../../../docs/m68881.md")]
 #[doc = include_str!("../../../docs/sane.md")]
 #[doc = include_str!("../../../docs/vfp.md")]
+#[doc = include_str!("../../../docs/m88100.md")]
 struct Manual;

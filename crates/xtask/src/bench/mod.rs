@@ -38,5 +38,4 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "check", about: "inspect beside readelf, and check of a static program, at two sizes", run: check::run },
     Suite { name: "m88k", about: "nanoseconds per decoded 88100 FPU instruction", run: m88k::fpu },
     Suite { name: "link", about: "assembling and linking 100,000 and a million far references", run: m88k::tools },
-    Suite { name: "run", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::run },
 ];

@@ -21,12 +21,19 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
         .flat_map(|row| std::iter::repeat_n(row, each));
     let mut words: Vec<_> = rows.map(|row| row.with_fields(rng.u32())).collect();
     // Every opcode and every minor one, to find what the table lacks.
-    words.extend((0..64).flat_map(|opcode| (0..256).map(move |minor| opcode << 26 | minor << 8)));
+    words.extend(
+        (0..1 << 14)
+            .flat_map(|n| [0, 2].map(|d| n >> 8 << 26 | (n & 0xFF) << 8 | Field::D.encode(d))),
+    );
 
     let mut mismatches = Mismatches::default();
     let (mut unknown_to_them, mut unknown_to_us) = (BTreeSet::new(), BTreeSet::new());
     let texts = disassemble(sh, &words)?;
     for ((&word, theirs), address) in words.iter().zip(&texts).zip((ADDRESS..).step_by(4)) {
+        // GXemul shows nothing more of an instruction whose only effect is to write r0.
+        if matches!(&**theirs, "" | "nop") && Field::D.decode(word) == 0 {
+            continue;
+        }
         let is_known = !theirs.contains("UNIMPLEMENTED");
         match Instruction::decode(word) {
             Some(ours) if is_known => mismatches.check(agree(ours, address, theirs), || {
@@ -53,7 +60,7 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
 }
 
 /// The 88110's own.
-const NOT_ON_THE_88100: &[&str] = &[];
+const NOT_ON_THE_88100: &[&str] = &["muls"];
 /// GXemul 0.7 does not know every form of these.
 const LACKED: &[&str] = &[];
 
@@ -93,6 +100,8 @@ fn disassemble(sh: &Shell, words: &[u32]) -> Result<Vec<String>> {
                 .to_owned(),
         )
     };
+    // `mulu` is the 88110's name for `mul`.
+    let listing = listing.replace("mulu", "mul");
     let texts: Vec<_> = listing.lines().filter_map(text).collect();
     ensure!(
         texts.len() == words.len(),
@@ -105,9 +114,6 @@ fn disassemble(sh: &Shell, words: &[u32]) -> Result<Vec<String>> {
 
 /// Compares the mnemonic, the punctuation and the value of each operand.
 fn agree(ours: Instruction, address: u32, theirs: &str) -> bool {
-    if theirs == "nop" {
-        return ours.op() == Op::Or && ours.d() == 0;
-    }
     let (mnemonic, operands) = theirs.split_once([' ', '\t']).unwrap_or((theirs, ""));
     let mut tokens: Vec<_> = operands
         .split([',', '[', ']', '<', '>', '(', ')', ' ', '\t'])
