@@ -31,7 +31,7 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     let texts = disassemble(sh, &words)?;
     for ((&word, theirs), address) in words.iter().zip(&texts).zip((ADDRESS..).step_by(4)) {
         // GXemul shows nothing more of an instruction whose only effect is to write r0.
-        if matches!(&**theirs, "" | "nop") && Field::D.decode(word) == 0 {
+        if matches!(&**theirs, "" | "-" | "nop") && Field::D.decode(word) == 0 {
             continue;
         }
         let is_known = !theirs.contains("UNIMPLEMENTED");
@@ -62,7 +62,7 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
 /// The 88110's own.
 const NOT_ON_THE_88100: &[&str] = &["muls"];
 /// GXemul 0.7 does not know every form of these.
-const LACKED: &[&str] = &[];
+const LACKED: &[&str] = &["lda", "lda.b", "lda.d", "lda.h", "tcnd"];
 
 fn disassemble(sh: &Shell, words: &[u32]) -> Result<Vec<String>> {
     let (gxemul, script) = (
