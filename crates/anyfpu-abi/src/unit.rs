@@ -10,7 +10,7 @@ use typed_arena::Arena;
 
 use crate::build::{Build, Family, LongDouble, Passing};
 use crate::code::Code;
-use crate::code::step::Hardware;
+use crate::code::step::{Hardware, Step};
 use crate::code::summary::Summary;
 use crate::dwarf::{Dwarf, Source};
 use crate::file::{Bitcode, Damage, Elf, Format, Symbol, text};
@@ -224,7 +224,7 @@ impl<'a> Unit<'a> {
         imports.any(|symbol| Known::named(symbol.name).is_some_and(&test))
     }
 
-    fn has_step(&self, test: impl Fn(&crate::code::step::Step) -> bool) -> bool {
+    pub fn has_step(&self, test: impl Fn(&Step) -> bool) -> bool {
         self.code().is_some_and(|code| {
             (0..code.functions.len())
                 .any(|it| !code.functions[it].is_guess && code.has_step(it, &test))

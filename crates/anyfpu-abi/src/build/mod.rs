@@ -26,6 +26,13 @@ pub enum Family {
     Other(u16),
 }
 
+impl Family {
+    /// Whether cross compilers usually run on it.
+    pub(crate) fn hosts_compilers(self) -> bool {
+        matches!(self, Self::X86 | Self::AArch64)
+    }
+}
+
 impl Display for Family {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -308,7 +315,8 @@ impl Build {
         })
     }
 
-    /// The name of its convention, were it to pass values that way: `hard`, `softfp` and so on.
+    /// The name of its convention, were it to pass values that way: `hard`, `softfp` and so on, or
+    /// `base` if nothing tells `softfp` from `soft`.
     pub fn name_of(&self, passing: Passing) -> &'static str {
         let has_fpu = self.fpu.is_some_and(|fpu| fpu != Fpu::NONE);
         match passing {
@@ -316,6 +324,7 @@ impl Build {
             Passing::Core if self.is_old_abi => "apcs-soft",
             Passing::Float => "hard",
             Passing::Core if self.family == Family::Arm && has_fpu => "softfp",
+            Passing::Core if self.family == Family::Arm && self.fpu.is_none() => "base",
             Passing::Core => "soft",
         }
     }
@@ -325,7 +334,10 @@ impl Build {
         let is_float = passing == Passing::Float;
         match self.family {
             Family::Arm if !self.is_old_abi => {
-                let abi = format!("-mfloat-abi={}", self.name_of(passing));
+                let abi = format!(
+                    "-mfloat-abi={}",
+                    self.name_of(passing).replace("base", "softfp")
+                );
                 match self.fpu.filter(|&fpu| fpu != Fpu::NONE) {
                     Some(fpu) => format!("{abi} -mfpu={}", fpu.name),
                     None => abi,

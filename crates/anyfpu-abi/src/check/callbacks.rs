@@ -8,8 +8,10 @@ use super::layout::Layouts;
 use super::report::{Finding, Topic, Verdict};
 use super::usage::{Site, Usage, Usages};
 use crate::build::Passing;
+use crate::code::registers::Regs;
 use crate::code::step::Target;
 use crate::dwarf::{Id, Shape};
+use crate::file::{Section, text};
 use crate::unit::{Role, Unit, readable};
 
 /// A function type that `root` leads to through pointers and fields, and whose convention matters.
@@ -103,11 +105,7 @@ fn shows_floats(usage: &Usage, passing: Passing) -> bool {
 }
 
 /// Whether a call through a pointer is seen to, or for all that is seen may.
-fn passes_floats(
-    site: &Site,
-    passing: Passing,
-    results: crate::code::registers::Regs,
-) -> Option<bool> {
+fn passes_floats(site: &Site, passing: Passing, results: Regs) -> Option<bool> {
     let read = site.results.any & results;
     match passing {
         Passing::Float => (site.set | read)
@@ -201,7 +199,9 @@ pub fn check_untyped(usages: &Usages, findings: &mut Vec<Finding>) {
         let is_typed = [owner, unit]
             .iter()
             .all(|unit| !unit.dwarf().sources.is_empty());
-        if is_typed && receiver.is_none() || !reported.insert(name) {
+        let is_told =
+            receiver.is_none() || findings.iter().any(|it| it.symbols == [text(function)]);
+        if is_typed && is_told || !reported.insert(name) {
             continue;
         }
         let (verdict, verb) = match receiver {
@@ -241,7 +241,7 @@ impl<'a> Unit<'a> {
             .into_iter()
             .filter(move |_| is_object)
             .flat_map(|elf| &elf.sections);
-        let is_data = |section: &&crate::file::Section| {
+        let is_data = |section: &&Section| {
             section.is_loaded()
                 && !section.is_code()
                 && !section.name.starts_with(b".ARM.ex")

@@ -318,6 +318,10 @@ impl<'a, 'b> Calls<'a, 'b> {
         } else {
             Verdict::Incompatible
         });
+        // A bridge has seen the prototypes, and left alone only the calls that need nothing.
+        if verdict == Verdict::CannotTell && (caller.unit.is_bridged || callee.unit.is_bridged) {
+            return;
+        }
         let key = if name.is_empty() { function } else { name };
         if verdict != Verdict::Compatible && self.reported.insert((index, owner, key, verdict)) {
             let finding = self.explain(verdict, &contract, caller, callee);

@@ -363,6 +363,9 @@ impl<'a> Loading<'a, '_> {
                 "rebuild {library} with {}",
                 self.loader.build.flags_for(passing)
             ),
+            None if !library.build.shares_cpu(self.loader.build) => {
+                format!("rebuild {library} with the compiler that built {user}")
+            }
             None => format!("rebuild {library} with {}", self.loader.build.flags()),
         });
         self.findings.push(finding);

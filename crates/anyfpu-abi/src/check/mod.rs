@@ -119,12 +119,21 @@ struct Checker<'a, 'b> {
 impl<'a> Checker<'a, '_> {
     /// Each program is checked with all the libraries, and so is the link of all the objects.
     fn check(&mut self, units: &[&'a Unit<'a>], reason: Reason) {
+        // A cross compiler keeps its own programs and plug-ins among the target's objects.
+        let has_target = reason == Reason::InFolder
+            && units
+                .iter()
+                .any(|unit| unit.role == Role::Object && !unit.build.family.hosts_compilers());
+        let is_compilers = |unit: &&Unit| {
+            has_target && unit.role != Role::Object && unit.build.family.hosts_compilers()
+        };
+        let units = Vec::from_iter(units.iter().copied().filter(|unit| !is_compilers(unit)));
         let with = |role| Vec::from_iter(units.iter().copied().filter(|unit| unit.role == role));
         let (programs, libraries) = (with(Role::Program), with(Role::Library));
         let (mut members, mut objects): (Vec<_>, Vec<_>) = with(Role::Object)
             .into_iter()
             .partition(|unit| unit.member.is_some());
-        // With no object to pull them in, any member may be wanted. A script's archive goes with its library.
+        // With no object to pull them in, any member may be wanted.
         let is_whole = reason == Reason::InFolder || objects.is_empty() && programs.is_empty();
         if is_whole {
             objects.append(&mut members);

@@ -247,7 +247,10 @@ pub fn check<'a>(usages: &Usages<'a, '_>, board: &Board, report: &mut Report) {
             continue;
         }
         let Some(code) = unit.code() else { continue };
-        let mut lacks_nothing = true;
+        let (mut lacks_nothing, has_resolvers) = (
+            true,
+            code.functions.iter().any(|function| function.is_resolver),
+        );
         for (number, summary) in unit.summaries().into_iter().enumerate() {
             let function = &code.functions[number];
             let name = || match function.name {
@@ -259,10 +262,14 @@ pub fn check<'a>(usages: &Usages<'a, '_>, board: &Board, report: &mut Report) {
             };
             report.counts.functions += 1;
             unrecognised.extend((summary.invalid > 0).then(|| name().1));
+            // Data often reads as NEON, and glibc's IFUNCs bring the tags that permit it.
+            let is_believed = |needs: Hardware| {
+                is_permitted(unit, needs) && !(has_resolvers && needs.fpu.contains(Parts::NEON))
+            };
             for shortfall in summary
                 .shortfalls
                 .iter()
-                .filter(|it| !function.is_guess || is_permitted(unit, it.needs))
+                .filter(|it| !function.is_guess || is_believed(it.needs))
             {
                 let is_optional = board.fpu.is_none() && shortfall.needs.cpu == Default::default();
                 let reach = guards.of_shortfall((index, number), shortfall);

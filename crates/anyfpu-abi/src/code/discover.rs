@@ -123,10 +123,21 @@ impl Explorer<'_> {
                 },
             };
             let is_thumb = place & 1 != 0;
-            let is_aligned = place % 4 == 0 || is_thumb == (self.code.isa == Isa::Arm);
+            // No ARM function starts with a conditional instruction.
+            let is_plausible = match self.code.isa {
+                Isa::Arm => {
+                    is_thumb
+                        || place % 4 == 0
+                            && self
+                                .code
+                                .instruction_word(place)
+                                .is_some_and(|word| word >> 28 >= 14)
+                }
+                _ => !is_thumb,
+            };
             let is_function = match self.get(place) {
                 None => false,
-                Some(Cell::Free) if is_guess => is_aligned && self.trace(place, true),
+                Some(Cell::Free) if is_guess => is_plausible && self.trace(place, true),
                 Some(_) if is_guess => false,
                 Some(cell) => cell == Cell::First(is_thumb) || self.trace(place, false),
             };
@@ -160,13 +171,23 @@ impl Explorer<'_> {
                         let looks_like_arm = place % 4 == 0
                             && is_always(place)
                             && (!is_thumb || is_always(place + 4));
-                        let start = place | Place::from(code.isa == Isa::Arm && !looks_like_arm);
-                        if (start & 1 == 0 || is_thumb) && self.trace(start, true) {
-                            self.starts.push(Start {
-                                is_guess: true,
-                                ..Start::at(start)
-                            });
+                        let may_be_arm =
+                            looks_like_arm || code.isa != Isa::Arm || !is_thumb && place % 4 == 0;
+                        let modes = [
+                            may_be_arm.then_some(place),
+                            (code.isa == Isa::Arm).then_some(place | 1),
+                        ];
+                        if let Some(start) = modes
+                            .into_iter()
+                            .flatten()
+                            .find(|&start| self.trace(start, true))
+                        {
+                            let first = self.starts.len();
+                            self.starts.push(Start::at(start));
                             self.follow();
+                            self.starts[first..]
+                                .iter_mut()
+                                .for_each(|start| start.is_guess = true);
                             continue;
                         }
                         failures += 1;
@@ -272,7 +293,8 @@ impl Explorer<'_> {
                     self.set(place + 2, Cell::Data);
                     (reg, self.code.number(place, 4))
                 }
-                Effect::Set(reg, Value::Constant(value)) => {
+                // Only the low half of an address is made this way.
+                Effect::Set(reg, Value::Constant(value)) if value > 0xff => {
                     literals[usize::from(reg) % 16] = Some(value);
                     continue;
                 }
@@ -284,9 +306,15 @@ impl Explorer<'_> {
                     to,
                     literals[usize::from(from) % 16].map(|value| value.wrapping_add(by)),
                 ),
+                Effect::Set(to, _)
+                | Effect::Spoil(to)
+                | Effect::Copy { to, .. }
+                | Effect::Offset { to, .. }
+                | Effect::Mask { to, .. }
+                | Effect::Load { to, .. } => (to, None),
                 _ => continue,
             };
-            if let Some(literal) = literals.get_mut(usize::from(reg)) {
+            if let Some(literal) = literals[..15].get_mut(usize::from(reg)) {
                 *literal = value;
                 // In position-independent code, a literal alone is no address.
                 let is_address = matches!(effect, Effect::Offset { .. })

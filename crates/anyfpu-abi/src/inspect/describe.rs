@@ -12,7 +12,7 @@ use crate::build::{Aspect, Family, Passing};
 pub struct Description {
     /// As in `32-bit ARM, little-endian, armv7-a`.
     pub cpu: String,
-    /// `hard`, `softfp`, `soft`, `apcs-fpa`, `apcs-soft` or `either`.
+    /// `hard`, `softfp`, `soft`, `base` (one of those two), `apcs-fpa`, `apcs-soft` or `either`.
     pub convention: Option<&'static str>,
     /// What that means, and what shows it.
     pub passing: String,

@@ -1,13 +1,13 @@
 //! The files that would not link or load with those around them.
 //!
 //! A toolchain rightly holds many ABIs, one to a folder. So a file is measured against its archive and
-//! its folder, and against the whole tree only if its folder is no multilib.
+//! its folder, or against the nearest folder above it that has a C library, or else the whole tree.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use super::{Group, Holder, Outlier};
-use crate::build::{Build, Family};
+use crate::build::Build;
 
 /// A folder with one of these is the home of an ABI.
 const RUNTIMES: [&str; 6] = [
@@ -87,8 +87,7 @@ pub fn find(groups: &[Group]) -> Vec<Outlier> {
             .flat_map(|(index, group)| group.files.iter().map(move |holder| (index, holder))),
     );
     // A cross compiler's own programs lie among the target's libraries.
-    let is_hosts =
-        |group: usize| matches!(groups[group].build.family, Family::X86 | Family::AArch64);
+    let is_hosts = |group: usize| groups[group].build.family.hosts_compilers();
     let folder = |holder: &'_ Holder| Path::new(&holder.file).parent().map(Path::to_path_buf);
     let is_runtime = |holder: &Holder| {
         RUNTIMES.iter().any(|name| {
@@ -104,9 +103,10 @@ pub fn find(groups: &[Group]) -> Vec<Outlier> {
         .filter(|entry| is_runtime(entry.1))
         .map(|entry| folder(entry.1))
         .collect();
+    let has_targets = all.iter().any(|entry| !is_hosts(entry.0));
     let is_compilers = |&(group, holder): &(usize, &Holder)| {
         is_hosts(group)
-            && all.iter().any(|other| !is_hosts(other.0))
+            && has_targets
             && Path::new(&holder.file).components().any(|part| {
                 part.as_os_str().to_string_lossy().starts_with("gcc") || part.as_os_str() == "bin"
             })
@@ -129,14 +129,14 @@ pub fn find(groups: &[Group]) -> Vec<Outlier> {
     let tree = usual(groups, &all, |_| 1).filter(|it| it.1 >= 2.0 / 3.0);
     let outlier = |&(group, holder): &(usize, &Holder)| {
         let folder = folder(holder);
-        let is_in_home = folder
-            .iter()
-            .flat_map(|folder| folder.ancestors())
-            .take(2)
-            .any(|folder| homes.contains(&Some(folder.into())));
-        let wider = match tree.filter(|_| !is_in_home) {
-            Some(tree) => ("the tree", Some(tree)),
-            None => ("its folder", folders[&folder]),
+        let above = folder.iter().flat_map(|folder| folder.ancestors());
+        let home = above
+            .map(|folder| Some(folder.into()))
+            .find(|folder| homes.contains(folder));
+        let wider = match home {
+            Some(home) if home != folder => ("the tree", folders.get(&home).copied().flatten()),
+            None if tree.is_some() => ("the tree", tree),
+            _ => ("its folder", folders[&folder]),
         };
         let own = &groups[group].build;
         // The odd members of an archive are those that the rest of the folder would not take.

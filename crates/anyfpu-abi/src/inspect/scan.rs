@@ -1,5 +1,6 @@
 //! Reads one file, and no more of it than is needed.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use crate::build::{Build, Family, Passing};
 use crate::code::registers::Regs;
 use crate::code::registers::Roles;
 use crate::file::{Damage, Error, Format, Header, Mapped, members, script_input, script_inputs};
-use crate::fpu::Fpu;
+use crate::fpu::{Fpu, Parts};
 use crate::unit::{Intermediate, Unit};
 
 /// An archive's minority is named member by member up to this many.
@@ -147,6 +148,14 @@ fn read(bytes: &[u8], is_named: bool) -> Result<Facts, Damage> {
     let mut build = unit.build.clone();
     if let Some((passing, basis)) = unit.passing().or_else(|| passing_by_code(&unit)) {
         build.claim(passing, basis);
+    }
+    if build.family == Family::Arm && build.fpu.is_none() {
+        let parts = Cell::new(Parts::NONE);
+        unit.has_step(|step| {
+            parts.set(parts.get() | step.needs.fpu);
+            false
+        });
+        build.fpu = Fpu::with(parts.get()).filter(|&fpu| fpu != Fpu::NONE);
     }
     if build.long_double.is_none() {
         build.long_double = unit.any_long_double();
