@@ -110,7 +110,7 @@ impl<'a> Iterator for Lines<'_, 'a> {
             length,
             unit,
             mut text,
-            target,
+            mut target,
         } = decode::instruction(
             state,
             &region.bytes[start..end],
@@ -151,6 +151,7 @@ impl<'a> Iterator for Lines<'_, 'a> {
             // The field is still empty, so the text shows what the source had there.
             text.truncate(text.rfind([',', ' ']).map_or(0, |separator| separator + 1));
             text += &operand;
+            target = None;
         }
         let target = named.or_else(|| self.name_of(target?));
         Some(Line {
