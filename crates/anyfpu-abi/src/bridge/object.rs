@@ -7,7 +7,7 @@ use object::{Endian, Endianness, elf};
 
 use super::assembler::Assembler;
 use super::symbols::{Symbols, renamed};
-use super::target::{CONVENTION_SECTION, Object, Target, suffix};
+use super::target::{CONVENTION_SECTION, Object, STACK_NOTE, Target, suffix};
 use crate::file::{Attributes, Damage};
 
 // Offsets in an `Elf32_Ehdr`.
@@ -493,7 +493,9 @@ impl Code {
             relocating(TEXT, section(".rel.text", elf::SHT_REL, 0)),
             &writer.words(&relocations.concat()),
         );
-        writer.add(section(".note.GNU-stack", elf::SHT_PROGBITS, 0), &[]);
+        if target.has_stack_note {
+            writer.add(section(STACK_NOTE, elf::SHT_PROGBITS, 0), &[]);
+        }
         if !is_apcs {
             let mut table =
                 Vec::from_iter(self.functions.iter().map(|it| [it.start, it.unwinding]));

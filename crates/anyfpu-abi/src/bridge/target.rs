@@ -15,6 +15,9 @@ use crate::placement::Convention;
 /// The section in which a bridged object names the convention that its code really follows.
 pub const CONVENTION_SECTION: &str = ".anyfpu.convention";
 
+/// The section by which an object says that it needs no executable stack.
+pub const STACK_NOTE: &str = ".note.GNU-stack";
+
 // `e_flags`. The last two bits mean "base" and "VFP arguments" in the EABI; in the old ABI, "soft
 // float" and "VFP's word order".
 const EABI_5: u32 = 0x0500_0000;
@@ -186,6 +189,8 @@ pub struct Target {
     /// ARMv6 brought exclusive accesses and unaligned ones.
     pub has_v6: bool,
     pub callbacks: u32,
+    /// GNU ld warns if some objects have the note and others lack it, so thunks do as the library does.
+    pub has_stack_note: bool,
     soft_vfp: bool,
     architecture: u64,
 }
@@ -235,6 +240,9 @@ impl<'a> Library<'a> {
             has_blx: !is_apcs || has(Features::V5T, architecture >= V5T),
             has_v6: is_thumb || has(Features::V6, !is_apcs || architecture >= V6),
             callbacks: request.callbacks.unwrap_or(if is_thumb { 32 } else { 256 }),
+            has_stack_note: members
+                .iter()
+                .any(|it| it.elf.section(STACK_NOTE).is_some()),
             soft_vfp: request.soft_vfp,
             architecture,
         };
