@@ -31,8 +31,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod cmmu;
 mod fpu;
 mod isa;
+pub mod timing;
 
 pub use anyfpu_core::Rounding;
 pub use anyfpu_core::save::RestoreError;

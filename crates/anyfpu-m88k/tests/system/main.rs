@@ -1,0 +1,5 @@
+//! The 88200 and the timing model.
+
+mod cmmu;
+mod coherence;
+mod timing;
