@@ -18,6 +18,7 @@ mod arm;
 mod ending;
 mod linux;
 mod m68k;
+mod m88k;
 mod memory;
 mod observer;
 mod options;
@@ -29,6 +30,7 @@ mod threaded;
 pub use anyfpu_arm::vfp::{Exception, Exceptions, Rounding};
 
 pub use ending::{Crash, Ending, Listing};
+pub use m88k::{Board, Timing};
 pub use observer::{Class, FloatEvent, Mix, Observer};
 pub use options::{Options, fpu_names};
 pub use process::Process;

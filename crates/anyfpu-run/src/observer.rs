@@ -1,12 +1,13 @@
 //! Watching a guest's floating point.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io;
 
 use anyfpu_core::Flags;
 
 use crate::symbols::{Location, Symbols};
-use crate::{Exception, Exceptions};
+use crate::{Exception, Exceptions, Timing};
 
 /// A kind of instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +61,8 @@ pub struct Mix {
     operations: Vec<(&'static str, u64)>,
     /// By the number of the exception's flag.
     exceptions: [u64; u8::BITS as usize],
+    pub(crate) executions: BTreeMap<u32, u64>,
+    pub(crate) timing: Option<Box<Timing>>,
 }
 
 impl Mix {
@@ -67,6 +70,8 @@ impl Mix {
         classes: [0; _],
         operations: Vec::new(),
         exceptions: [0; _],
+        executions: BTreeMap::new(),
+        timing: None,
     };
 
     /// Counts a floating-point instruction.
@@ -103,6 +108,16 @@ impl Mix {
     /// The number of instructions of one class.
     pub fn count(&self, class: Class) -> u64 {
         self.classes[class as usize]
+    }
+
+    /// How many times the instruction at `address` ran, in a program for the 88000.
+    pub fn executions(&self, address: u32) -> u64 {
+        self.executions.get(&address).copied().unwrap_or(0)
+    }
+
+    /// How long such a program took, if it was given a [`Board`](crate::Board).
+    pub fn timing(&self) -> Option<&Timing> {
+        self.timing.as_deref()
     }
 
     /// The number of all instructions.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::program::Family;
-use crate::{LoadError, Rounding, arm, m68k};
+use crate::{Board, LoadError, Rounding, arm, m68k, m88k};
 
 /// The name of having no FPU.
 const NONE: &str = "none";
@@ -20,6 +20,8 @@ pub struct Options {
     pub rounding: Option<Rounding>,
     /// The folder with the target's libraries. An absolute path is looked for there first.
     pub sysroot: Option<PathBuf>,
+    /// What to time an 88000 program on, under an observer.
+    pub board: Option<Board>,
     /// `argv`, starting with the program's name.
     pub arguments: Vec<OsString>,
     /// `NAME=value` strings.
@@ -30,6 +32,7 @@ pub struct Options {
 pub fn fpu_names() -> Vec<&'static str> {
     let names = arm::FPUS.iter().map(|&(name, _)| name);
     let names = names.chain(m68k::FPUS.map(|(name, _)| name));
+    let names = names.chain(m88k::FPUS.map(|(name, _)| name));
     names.chain([NONE]).collect()
 }
 

@@ -8,7 +8,7 @@ use crate::linux::signal::{self, Delivery, Handling, Signal};
 use crate::memory::Fault;
 use crate::observer::Watcher;
 use crate::program::Family;
-use crate::{LoadError, Mix, Observer, Options, Program, arm, m68k};
+use crate::{LoadError, Mix, Observer, Options, Program, arm, m68k, m88k};
 
 /// How many pauses, a few microseconds apart, pass between looks at the clocks.
 const PAUSES_PER_POLL: u32 = 32;
@@ -63,6 +63,7 @@ impl<'a> Process<'a> {
         let mut guest: Box<dyn Guest + 'a> = match program.family {
             Family::Arm => Box::new(arm::Process::new(program, options, watcher)?),
             Family::M68k => Box::new(m68k::Process::new(program, options, watcher)?),
+            Family::M88k => Box::new(m88k::Process::new(program, options, watcher)?),
         };
         if is_observed {
             guest.kernel().signals.outlive_the_guest();

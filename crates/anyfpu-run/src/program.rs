@@ -28,7 +28,7 @@ pub enum LoadError {
     NotAProgram(&'static str),
     #[error("the file is cut short: it has {actual} bytes and needs at least {needed}")]
     Truncated { actual: u64, needed: u64 },
-    #[error("this program is for {0}; anyfpu runs 32-bit ARM and m68k programs")]
+    #[error("this program is for {0}; anyfpu runs 32-bit ARM, m68k and m88k programs")]
     OtherCpu(String),
     #[error("this program is dynamically linked, and its loader {name} {advice}")]
     NoLoader { name: String, advice: String },
@@ -58,6 +58,7 @@ pub enum LoadError {
 pub(crate) enum Family {
     Arm,
     M68k,
+    M88k,
 }
 
 impl Family {
@@ -65,6 +66,7 @@ impl Family {
         match machine {
             elf::EM_ARM => Ok(Self::Arm),
             elf::EM_68K => Ok(Self::M68k),
+            elf::EM_88K => Ok(Self::M88k),
             _ => Err(LoadError::OtherCpu(machine_name(machine))),
         }
     }
@@ -73,6 +75,7 @@ impl Family {
         match self {
             Self::Arm => "32-bit ARM",
             Self::M68k => "the Motorola 68000",
+            Self::M88k => "the Motorola 88000",
         }
     }
 }
@@ -133,6 +136,16 @@ impl Program {
         Self::open_at(path, PROGRAM_BIAS)
     }
 
+    /// Its file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.file
+    }
+
+    /// Whether it is for the 88000, whose programs can be timed and profiled.
+    pub fn is_m88k(&self) -> bool {
+        self.family == Family::M88k
+    }
+
     /// `bias` is added to every address of a position-independent file.
     pub(crate) fn open_at(path: &Path, bias: u32) -> Result<Self, LoadError> {
         let file = read(path)?;
@@ -169,8 +182,8 @@ impl Program {
                     let name = file[contents()?].split(|&byte| byte == 0).next();
                     loader = Some(OsStr::from_bytes(name.unwrap_or_default()).into());
                 }
-                // The m68k's MMUs cannot forbid execution, and its signal frames hold code.
-                elf::PT_GNU_STACK if family != Family::M68k => executes_data = has(elf::PF_X),
+                // Motorola's MMUs cannot forbid execution, and the m68k's signal frames hold code.
+                elf::PT_GNU_STACK if family == Family::Arm => executes_data = has(elf::PF_X),
                 elf::PT_LOAD if segment.p_filesz(endian) > segment.p_memsz(endian) => {
                     return Err(LoadError::Damaged(
                         "a segment is larger in the file than in memory",
@@ -268,7 +281,6 @@ fn machine_name(machine: elf::Machine) -> String {
         elf::EM_386 => "x86",
         elf::EM_X86_64 => "x86-64",
         elf::EM_AARCH64 => "64-bit ARM (AArch64)",
-        elf::EM_88K => "the Motorola 88000",
         elf::EM_MIPS => "MIPS",
         elf::EM_PPC | elf::EM_PPC64 => "PowerPC",
         elf::EM_RISCV => "RISC-V",

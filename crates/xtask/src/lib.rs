@@ -6,6 +6,7 @@ pub mod conform;
 pub mod cross;
 pub mod dist;
 pub mod guests;
+mod gxemul;
 pub mod m68k_binutils;
 pub mod math_tables;
 pub mod references;

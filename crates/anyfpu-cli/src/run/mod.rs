@@ -1,6 +1,7 @@
 //! `anyfpu run`.
 
 mod stats;
+mod timing;
 mod watch;
 
 use std::ffi::OsString;
@@ -8,17 +9,20 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyfpu_m88k_tools::Profile;
 use anyfpu_run::{Crash, Ending, Listing, Observer, Options, Process, Program, Rounding};
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::PossibleValuesParser;
 
+use crate::files::{Input, Output};
 use crate::mode::Mode;
 use watch::Watch;
 
 /// Run a program on a CPU whose FPU is emulated
 ///
-/// PROGRAM is an ELF executable for 32-bit ARM or m68k Linux, or one for ARM's semihosting. It can
-/// read and write your files, but cannot use the network or start processes.
+/// PROGRAM is an ELF executable for 32-bit ARM or m68k Linux, for ARM's semihosting, or for OpenBSD
+/// on the 88100. It can read and write your files, but cannot use the network or start
+/// processes.
 #[derive(clap::Args)]
 #[command(
     override_usage = "anyfpu run [OPTIONS] PROGRAM [ARG]...",
@@ -46,6 +50,19 @@ pub struct Arguments {
     /// Give the --stats report as one line of JSON
     #[arg(long, requires = "stats")]
     json: bool,
+    /// Change the model by which --stats times an 88100 program
+    #[arg(
+        long,
+        value_name = "NAME=N,...",
+        requires = "stats",
+        value_delimiter = ',',
+        value_parser = timing::parse,
+        long_help = format!("Change the model by which --stats times an 88100 program\n\nThe defaults are {}", timing::defaults())
+    )]
+    timing: Vec<timing::Setting>,
+    /// Write how often an 88100 program names each piece of data, for `anyfpu link --profile`
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// The program to run, then its own arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -56,7 +73,9 @@ pub fn main(arguments: Arguments) -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<u8> {
+    let parameters = timing::Parameters::new(&arguments.timing);
     let options = Options {
+        board: arguments.stats.then_some(parameters.board),
         cpu: arguments.cpu,
         fpu: arguments.fpu,
         sysroot: arguments.sysroot,
@@ -70,7 +89,16 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
     let cannot_run = || format!("cannot run {}", path.display());
     let program = Program::open(path).with_context(cannot_run)?;
 
-    let mut watch = (arguments.trace || arguments.stats).then(|| Watch::new(arguments.trace));
+    ensure!(
+        program.is_m88k() || arguments.timing.is_empty() && arguments.profile.is_none(),
+        "--timing and --profile are for the 88100, and {} is for another CPU",
+        path.display()
+    );
+    let create = |file: &Path| Output::create(Some(file), [&Input::open(path)?].into_iter());
+    let profile = arguments.profile.as_deref().map(create).transpose()?;
+
+    let is_watched = arguments.trace || arguments.stats || profile.is_some();
+    let mut watch = is_watched.then(|| Watch::new(arguments.trace));
     let observer = watch.as_mut().map(|watch| watch as &mut dyn Observer);
     let process = Process::new(&program, &options, observer).with_context(cannot_run)?;
     let (ending, mix) = process
@@ -84,7 +112,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
         write_crash(&mut out, path, crash)?;
     }
     if let Some(watch) = watch.filter(|_| arguments.stats) {
-        let report = watch.firsts.report(&mix);
+        let report = watch.firsts.report(&mix, &parameters);
         if arguments.json {
             writeln!(out, "{}", serde_json::to_string(&report)?)?;
         } else {
@@ -92,6 +120,13 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
         }
     }
     out.flush()?;
+    if let Some(mut file) = profile {
+        let profile = Profile::from_counts(program.bytes(), |address| mix.executions(address))
+            .with_context(|| format!("cannot profile {}", path.display()))?;
+        let written = file.write_all(profile.to_string().as_bytes());
+        written.with_context(|| file.name().to_owned())?;
+        file.commit()?;
+    }
     Ok(ending.status())
 }
 

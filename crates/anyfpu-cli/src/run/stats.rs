@@ -7,6 +7,8 @@ use std::fmt;
 use anyfpu_run::{Class, Exception, FloatEvent, Mix};
 use serde::Serialize;
 
+use super::timing::{self, Parameters};
+
 /// Where each exception was first raised, by the number of its flag.
 #[derive(Default)]
 pub struct Firsts([Option<Site>; u8::BITS as usize]);
@@ -31,6 +33,8 @@ pub struct Report {
     classes: BTreeMap<&'static str, u64>,
     floating_point: BTreeMap<&'static str, u64>,
     exceptions: BTreeMap<String, Raised>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timing: Option<timing::Report>,
 }
 
 fn class_name(class: Class) -> &'static str {
@@ -56,7 +60,7 @@ impl Firsts {
         }
     }
 
-    pub fn report(mut self, mix: &Mix) -> Report {
+    pub fn report(mut self, mix: &Mix, parameters: &Parameters) -> Report {
         let exceptions = Exception::ALL.into_iter().filter_map(|exception| {
             let (count, first) = (mix.raised(exception), self.0[exception as usize].take()?);
             Some((exception.to_string(), Raised { count, first }))
@@ -73,11 +77,14 @@ impl Firsts {
                 .collect(),
             floating_point,
             exceptions: exceptions.collect(),
+            timing: mix
+                .timing()
+                .map(|timing| timing::Report::new(timing, mix.total(), parameters)),
         }
     }
 }
 
-fn write_counts(
+pub fn write_counts(
     f: &mut fmt::Formatter<'_>,
     title: &str,
     counts: &BTreeMap<&str, u64>,
@@ -134,6 +141,8 @@ impl fmt::Display for Report {
                 )?;
             }
         }
-        Ok(())
+        self.timing
+            .iter()
+            .try_for_each(|timing| write!(f, "\n{timing}"))
     }
 }

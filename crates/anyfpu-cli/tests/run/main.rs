@@ -8,6 +8,7 @@ mod dynamic;
 mod float;
 mod loading;
 mod m68k;
+mod m88k;
 mod signals;
 mod thumb;
 mod vfp;

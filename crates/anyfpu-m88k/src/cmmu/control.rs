@@ -130,9 +130,8 @@ impl<const CHIPS: usize, M: Memory> Bus<CHIPS, M> {
         let is_supervisor = command & 4 != 0;
         match command {
             0x14..=0x1F => {
-                if self.flush_lines(chip, address, mask, command).is_err() {
-                    self.chips[chip].registers.status |= COPY_BACK_ERROR;
-                }
+                let failed = self.flush_lines(chip, address, mask, command).is_err();
+                self.chips[chip].registers.status |= u32::from(failed) * COPY_BACK_ERROR;
             }
             0x20..=0x2F => {
                 let page = self.translate(

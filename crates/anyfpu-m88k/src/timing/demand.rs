@@ -38,8 +38,8 @@ impl Demand {
             Op::Div | Op::Divu => Work::Div,
             Op::Fmul => Work::Fmul,
             Op::Fdiv => Work::Fdiv,
-            // A check of bounds is no barrier, but the flags must be final before they move.
             Op::Tbnd => Work::Integer,
+            // Assumed: the flags must be final before they move.
             Op::Fldcr | Op::Fstcr | Op::Fxcr => Work::Trap,
             _ if op.is_trap() => Work::Trap,
             _ if op.is_float() => Work::Fadd,

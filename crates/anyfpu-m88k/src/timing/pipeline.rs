@@ -204,12 +204,10 @@ impl Pipeline {
     fn transfer(&mut self, waits: &[u32]) -> Pending {
         self.stall(self.accesses[0], Stall::DataBusy);
         let mut result = self.after(self.latencies.load, Stall::Load);
-        let mut earliest = result.due;
-        for &wait in waits {
+        for (earliest, &wait) in (result.due..).zip(waits) {
             let [_, older, latest] = self.accesses;
             (result.due, result.ready) = (earliest, earliest.max(latest + 1) + u64::from(wait));
             self.accesses = [older, latest, result.ready];
-            earliest += 1;
         }
         if waits.iter().any(|&wait| wait > 0) {
             self.miss_ends = result.ready;

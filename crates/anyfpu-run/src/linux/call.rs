@@ -50,21 +50,23 @@ impl Reply {
 
 impl Syscall<'_> {
     pub fn run(mut self, call: Call, arguments: [u32; 6]) -> Reply {
-        use Call::*;
         match self.route(call, arguments) {
-            Ok(status) if call == Exit => Reply::Exit(status as u8),
+            Ok(status) if call == Call::Exit => Reply::Exit(status as u8),
             Ok(value) => Reply::Return(value),
-            Err(Errno::INTR)
-                if matches!(call, Read | Write | Readv | Writev | Flock)
-                    && self.kernel.signals.restarts_calls() =>
-            {
-                Reply::Restart
-            }
+            Err(error) if self.restarts(call, error) => Reply::Restart,
             Err(error) => Reply::error(error),
         }
     }
 
-    fn route(&mut self, call: Call, arguments: [u32; 6]) -> Result {
+    /// Whether a call that failed is to be made again.
+    pub(super) fn restarts(&self, call: Call, error: Errno) -> bool {
+        use Call::*;
+        error == Errno::INTR
+            && matches!(call, Read | Write | Readv | Writev | Flock)
+            && self.kernel.signals.restarts_calls()
+    }
+
+    pub(super) fn route(&mut self, call: Call, arguments: [u32; 6]) -> Result {
         use Call::*;
         let [a, b, c, d, e, _] = arguments;
         let (endian, pair_alignment) = (self.memory.endian, self.abi.wide_alignment.div_ceil(4));

@@ -15,6 +15,7 @@ mod identity;
 mod libraries;
 mod mappings;
 mod numbers;
+pub mod openbsd;
 mod paths;
 mod semihosting;
 pub mod signal;

@@ -10,6 +10,7 @@ mod m88k;
 mod math;
 mod rt;
 mod run;
+mod run_m88k;
 mod sane;
 mod softfloat;
 mod vfp;
@@ -33,6 +34,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "sane", about: "SANE's traps and typed calls beside Berkeley SoftFloat and glibc", run: sane::run },
     Suite { name: "run-fpa", about: "compiled FPA programs beside qemu-arm; start-up time and memory", run: run::fpa },
     Suite { name: "run-m68k", about: "compiled 68881 programs beside qemu-m68k", run: run::m68k },
+    Suite { name: "run-m88k", about: "floating-point and integer loops on the 88100 beside GXemul", run: run_m88k::run },
     Suite { name: "68881", about: "nanoseconds per 68881 instruction, beside the m68k crate and qemu-m68k", run: m68881::run },
     Suite { name: "rt", about: "libfloat's instructions and flash beside libgcc and compiler-builtins", run: rt::run },
     Suite { name: "check", about: "inspect beside readelf, and check of a static program, at two sizes", run: check::run },

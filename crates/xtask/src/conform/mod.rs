@@ -51,6 +51,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "disasm", about: "Listings of ARM and m68k objects, programs and libraries against objdump", run: tools::objdump::run },
     Suite { name: "run-binutils", about: "ARM and Thumb disassembly against objdump, and what each CPU has against as", run: run::binutils::run },
     Suite { name: "run-integer", about: "Random ARM and Thumb instruction streams against qemu-arm and qemu-armeb", run: run::integer::run },
+    Suite { name: "run-m88k", about: "Random integer instructions and delay slots of the 88100 against GXemul", run: run::m88k::run },
     Suite { name: "run-sane", about: "An m68k program that calls SANE, with an FPU and without one", run: run::sane::run },
     Suite { name: "rt-cases", about: "libfloat's archives on emulated CPUs, on TestFloat's cases", run: rt::cases::run },
     Suite { name: "rt-link", about: "libfloat beside libgcc, newlib and compiler-builtins, with GNU ld and lld", run: rt::link::run },

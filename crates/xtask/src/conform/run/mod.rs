@@ -7,6 +7,7 @@ pub mod debian;
 pub mod integer;
 pub mod m68k;
 pub mod m68k_binutils;
+pub mod m88k;
 pub mod programs;
 pub mod sane;
 pub mod torture;
