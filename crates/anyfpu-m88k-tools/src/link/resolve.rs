@@ -209,6 +209,12 @@ impl Places {
             places.push(own_places);
             definitions.push(own_definitions);
         }
+        // A reference then takes one look, and not two.
+        for (number, own) in definitions.iter().enumerate() {
+            for (index, &(object, symbol)) in own.iter().enumerate() {
+                places[number][index] = places[object as usize][symbol as usize];
+            }
+        }
         let places = Self {
             places,
             definitions,
@@ -254,8 +260,7 @@ impl Places {
     }
 
     pub fn get(&self, object: usize, symbol: u32) -> Place {
-        let (object, symbol) = self.definition(object, symbol);
-        self.places[object][symbol]
+        self.places[object][symbol as usize]
     }
 
     /// What `symbol + addend` names. Within its own text section, a sum names the instruction that

@@ -30,6 +30,14 @@ const FIRST_USER_VECTOR: i32 = 128;
 /// distance that is left alone, which bounds their number.
 const EXACT_PASSES: u32 = 6;
 
+/// All that a pass needs of a site's expansion, in few enough bytes to stay in the cache.
+struct Footprint {
+    index: u32,
+    words: u8,
+    slot_entry: Option<u8>,
+    distance: Option<(u8, Field)>,
+}
+
 #[derive(Default)]
 pub struct Text {
     words: Vec<u32>,
@@ -303,8 +311,9 @@ impl Text {
     /// Gives every word its address, and repairs the branches that then fall short.
     pub fn lay_out(&mut self, start: u32) -> Result<(), Error> {
         self.start = start;
+        let mut footprints: Vec<_> = self.sites.iter().map(|site| self.footprint(site)).collect();
         for pass in 0_u32.. {
-            let distances = self.assign_addresses()?;
+            let distances = self.assign_addresses(&footprints)?;
             let is_short =
                 |text: &Self, &(site, from, field): &(usize, u32, Field), margin: u32| {
                     let target = text.sites[site]
@@ -336,19 +345,35 @@ impl Text {
                     } else {
                         Reach::ByJump
                     };
+                    footprints[site] = self.footprint(&self.sites[site]);
                 }
             }
         }
         Ok(())
     }
 
+    fn footprint(&self, site: &Site) -> Footprint {
+        let expansion = site.expand(&self.words[site.index as usize..], 0, |_| 0);
+        Footprint {
+            index: site.index,
+            words: expansion.words().len() as u8,
+            slot_entry: site.has_slot.then_some(expansion.last_entry as u8),
+            distance: expansion.distance.map(|(word, field)| (word as u8, field)),
+        }
+    }
+
     /// Returns each site that has a distance in a field, with the address of that word.
-    fn assign_addresses(&mut self) -> Result<Vec<(usize, u32, Field)>, Error> {
+    fn assign_addresses(
+        &mut self,
+        footprints: &[Footprint],
+    ) -> Result<Vec<(usize, u32, Field)>, Error> {
         let (mut sites, mut alignments) = (
-            self.sites.iter().enumerate().peekable(),
+            footprints.iter().enumerate().peekable(),
             self.alignments.iter().peekable(),
         );
-        let (mut addresses, mut distances) = (Vec::with_capacity(self.flags.len()), Vec::new());
+        let (mut addresses, mut distances) = (std::mem::take(&mut self.addresses), Vec::new());
+        addresses.clear();
+        addresses.reserve(self.flags.len());
         let mut at = u64::from(self.start);
         loop {
             let index = addresses.len();
@@ -366,15 +391,13 @@ impl Text {
                 at += 4;
                 continue;
             };
-            let expansion = site.expand(&self.words[index..], 0, |_| 0);
-            let address = |word: usize| (at + 4 * word as u64) as u32;
+            let address = |word: u8| (at + 4 * u64::from(word)) as u32;
             distances.extend(
-                expansion
-                    .distance
+                site.distance
                     .map(|(word, field)| (number, address(word), field)),
             );
-            addresses.extend(site.has_slot.then(|| address(expansion.last_entry)));
-            at += 4 * expansion.words().len() as u64;
+            addresses.extend(site.slot_entry.map(address));
+            at += 4 * u64::from(site.words);
         }
         if at > u32::MAX.into() {
             return Err(Error::AddressSpace("the text"));
