@@ -150,11 +150,11 @@ impl Guards<'_, '_> {
         };
         let Some(referrers) = referrers.get(&function).filter(|_| depth < MAX_DEPTH) else {
             // Code that only a computed jump reaches belongs to the function before it.
-            let owner = functions(function.0)[..=function.1]
-                .iter()
-                .rev()
-                .take(MAX_DEPTH)
-                .position(|it| !it.is_guess);
+            let is_known = |index: usize| {
+                !functions(function.0)[index].name.is_empty()
+                    || referrers.contains_key(&(function.0, index))
+            };
+            let owner = (0..=function.1).rev().take(MAX_DEPTH).position(is_known);
             return match owner {
                 Some(back @ 1..) if depth < MAX_DEPTH => {
                     self.of_function((function.0, function.1 - back), depth + 1)
@@ -262,15 +262,23 @@ pub fn check<'a>(usages: &Usages<'a, '_>, board: &Board, report: &mut Report) {
             };
             report.counts.functions += 1;
             unrecognised.extend((summary.invalid > 0).then(|| name().1));
-            // Data often reads as NEON, and glibc's IFUNCs bring the tags that permit it.
+            // Data often reads as NEON, and glibc's IFUNCs bring the tags that permit it. Real NEON code
+            // has at least a load, an operation and a store.
+            let is_neon = |it: &&Shortfall| it.needs.fpu.contains(Parts::NEON);
+            let is_sparse = code.is_explored
+                && summary
+                    .shortfalls
+                    .iter()
+                    .filter(is_neon)
+                    .map(|it| it.count)
+                    .sum::<usize>()
+                    < 3;
             let is_believed = |needs: Hardware| {
                 is_permitted(unit, needs) && !(has_resolvers && needs.fpu.contains(Parts::NEON))
             };
-            for shortfall in summary
-                .shortfalls
-                .iter()
-                .filter(|it| !function.is_guess || is_believed(it.needs))
-            {
+            for shortfall in summary.shortfalls.iter().filter(|it| {
+                !(function.is_guess || is_sparse && is_neon(it)) || is_believed(it.needs)
+            }) {
                 let is_optional = board.fpu.is_none() && shortfall.needs.cpu == Default::default();
                 let reach = guards.of_shortfall((index, number), shortfall);
                 let lack = shortfall.needs.describe().unwrap_or_default();

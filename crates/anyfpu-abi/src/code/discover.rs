@@ -131,7 +131,7 @@ impl Explorer<'_> {
                             && self
                                 .code
                                 .instruction_word(place)
-                                .is_some_and(|word| word >> 28 >= 14)
+                                .is_some_and(|word| word >> 28 == 14)
                 }
                 _ => !is_thumb,
             };
@@ -177,11 +177,9 @@ impl Explorer<'_> {
                             may_be_arm.then_some(place),
                             (code.isa == Isa::Arm).then_some(place | 1),
                         ];
-                        if let Some(start) = modes
-                            .into_iter()
-                            .flatten()
-                            .find(|&start| self.trace(start, true))
-                        {
+                        if let Some(start) = modes.into_iter().flatten().find(|&start| {
+                            self.trace(start, true) && self.get(place) != Some(Cell::Free)
+                        }) {
                             let first = self.starts.len();
                             self.starts.push(Start::at(start));
                             self.follow();
@@ -247,6 +245,10 @@ impl Explorer<'_> {
                 Some(_) if is_certain => {}
                 // Padding or data may follow a call that never returns.
                 _ => return is_first || self.is_padding(place.wrapping_sub(2) & !1),
+            }
+            // The top of a negative entry in a jump table, which would read as NEON.
+            if is_thumb && self.code.number(place & !1, 2) == Some(0xffff) {
+                return false;
             }
             effects.clear();
             let step = self.code.decode(place, &mut self.decoder, &mut effects);
