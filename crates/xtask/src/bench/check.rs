@@ -49,7 +49,7 @@ pub fn run(sh: &Shell) -> Result<()> {
         "main.c",
         "#include <stdio.h>\nint main(int n) { printf(\"%g\", n * 2.5); }\n",
     )?;
-    // 27,000 functions like this one have about nine times the code of the static program.
+    // 27,000 functions like this one have about seven times the code of the static program.
     let function = |n: usize| {
         format!(
             "f{n}: push {{r4, lr}}\n{}bl f{}\npop {{r4, pc}}\n.type f{n}, %function\n",
