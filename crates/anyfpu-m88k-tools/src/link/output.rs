@@ -143,17 +143,17 @@ impl<'a> Builder<'a, '_> {
                 let is_text = section.contents == Contents::Text;
                 let mut offset = self.text.start_of(number, index) + relocation.offset;
                 let is_code = is_text && self.text.is_code(offset);
-                let value = self.places.value(number, relocation, self.text, self.data);
+                let value = || self.places.value(number, relocation, self.text, self.data);
                 let value = match relocation.patch {
                     Patch::Near | Patch::Far if !is_text => {
                         return Err(fail("a branch lies outside the text".into()));
                     }
                     Patch::Near | Patch::Far | Patch::Align => continue,
                     _ if is_text && self.text.is_immediate(offset, relocation) => continue,
-                    Patch::High => value >> 16,
-                    Patch::Low | Patch::Word => value,
+                    Patch::High => value() >> 16,
+                    Patch::Low | Patch::Word => value(),
                     Patch::Byte | Patch::Half => {
-                        let bits = 8 * relocation.patch.size();
+                        let (value, bits) = (value(), 8 * relocation.patch.size());
                         // Data may be signed, but an immediate is not.
                         if value >> bits != 0 && (is_code || value as i32 >> (bits - 1) != -1) {
                             return Err(fail(format!(

@@ -6,7 +6,7 @@ use anyfpu_m88k::{Field, Instruction};
 
 use super::data::Data;
 use super::expansion::{Branch, MAX_WORDS, Reach, Site};
-use super::resolve::{Object, Places, Target};
+use super::resolve::{Object, Place, Places, Target};
 use super::route::{Bases, FIRST_BASE, Route, is_rewritable};
 use super::{Error, Summary};
 use crate::elf::{Binding, CODE_MARK, DATA_MARK, Home, MAX_CONTENTS, Patch, Relocation};
@@ -216,8 +216,9 @@ impl Text {
                     relocation.symbol.map(|symbol| (symbol, addend))
                 });
             for (symbol, addend) in exported.map(|(_, symbol)| (symbol, 0)).chain(named) {
-                if let Target::Text { offset, .. } =
-                    places.target(number, Some(symbol), addend, data)
+                if let Place::Text { .. } = places.get(number, symbol)
+                    && let Target::Text { offset, .. } =
+                        places.target(number, Some(symbol), addend, data)
                 {
                     self.flags[offset as usize / 4] |= is::ENTERED;
                 }
