@@ -9,6 +9,7 @@ use anyfpu_core::{
 };
 use anyfpu_math::{Elementary, Unary};
 
+use crate::circular::Angle;
 use crate::datum::QUIET;
 use crate::status::codes;
 use crate::{Exception, Exceptions, Model, Op, fpsr};
@@ -178,8 +179,8 @@ impl Task {
 
     fn elementary(&self, function: Unary, env: &mut ChipEnv) -> Answer {
         let x = self.source;
-        let (value, second) = if let Some(value) = self.shortcut(function, env) {
-            (value, F80M::ONE)
+        let (value, second) = if let Some(both) = self.by_package(function, env) {
+            both
         } else if self.op == Op::SinCos {
             x.sin_cos(env)
         } else {
@@ -197,18 +198,30 @@ impl Task {
         }
     }
 
-    /// At the least exponent, the 68040's package keeps only the first term of these series.
+    /// The result and FSINCOS's cosine, where the 68040's package does not aim at the true ones.
     #[inline(always)]
-    fn shortcut(&self, function: Unary, env: &mut ChipEnv) -> Option<F80M> {
+    fn by_package(&self, function: Unary, env: &mut ChipEnv) -> Option<(F80M, F80M)> {
         use Unary::*;
-        match function {
-            _ if self.source.sign_exp & !SIGN != 0 || self.model.is_coprocessor() => None,
-            Sin | Tan | Asin | Atan | Sinh | Tanh | Atanh | Log1p | Expm1 => {
-                Some(self.source.round_to_precision(env))
-            }
-            Cos => Some(F80M::ONE),
-            _ => None,
+        if self.model.is_coprocessor() {
+            return None;
         }
+        let x = normalised(self.source);
+        // At the least exponent, it keeps only the first term of a series.
+        let is_least = x.sign_exp & !SIGN == 0;
+        let value = match function {
+            Sin | Tan | Asin | Atan | Sinh | Tanh | Atanh | Log1p | Expm1 if is_least => {
+                x.round_to_precision(env)
+            }
+            Cos if is_least => F80M::ONE,
+            Sin if self.op == Op::SinCos => {
+                return Angle::reduce(x).map(|angle| (angle.sin(env), angle.cos(env)));
+            }
+            Sin => Angle::reduce(x)?.sin(env),
+            Cos => Angle::reduce(x)?.cos(env),
+            Tan => Angle::reduce(x)?.tan(env),
+            _ => return None,
+        };
+        Some((value, F80M::ONE))
     }
 
     /// The power of two that FSCALE applies.

@@ -68,9 +68,10 @@
 
 // Words become an `instruction` in `decode`, by the tables of `op` and `predicate`. `execute` moves
 // its operands and calls `operations`, which commit to the `unit` what `compute`, `rom` and `store`
-// work out; `package` has the 68040's own decimal conversions. `dispatch` lets `fast`
-// answer first.
+// work out. `package` and `circular` have the 68040's own decimal conversions and trigonometry.
+// `dispatch` lets `fast` answer first.
 pub mod address;
+mod circular;
 mod compute;
 mod datum;
 mod decode;

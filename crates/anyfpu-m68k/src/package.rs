@@ -1,7 +1,8 @@
 //! Packed decimal as the 68040's software package converts it.
 //!
-//! It follows Coonen: scale by a product of the ROM's powers of ten, in extended precision. Each
-//! step rounds, so the last digit or bits can differ from the correctly rounded ones.
+//! The method is Coonen's: scale by a product of the ROM's powers of ten, in extended precision.
+//! Each step rounds, so the last digit or bits can differ from the correctly rounded ones. The
+//! rules for zeros, modes and exponents are here because Motorola's vectors fail without them.
 
 use anyfpu_core::{F80M, Flags, Float, Precision, Rounding};
 
@@ -13,8 +14,8 @@ use crate::{Model, Packed};
 const EXACT_POWER: i32 = 27;
 /// The decimal exponent that the package gives to every denormal.
 const DENORMAL_EXPONENT: i32 = -4933;
-/// From this power of ten on, the scale is split so that it cannot overflow.
-const SPLIT_POWER: i32 = 4908;
+/// The greatest power of ten that is finite in an extended.
+const FINITE_POWER: i32 = 4932;
 
 fn constant(offset: u8, rounding: Rounding) -> F80M {
     rom::constant(offset, Model::M68040, rounding, Precision::Extended).value
@@ -107,21 +108,12 @@ fn estimate_exponent(x: F80M) -> i32 {
 fn scaled_integer(x: F80M, power: i32, env: &mut ChipEnv) -> u64 {
     let rounding = scale_rounding(env.rounding, x.is_sign_negative(), power <= 0);
     let scale = |power: i32| power_of_ten(power.unsigned_abs(), rounding);
-    let factors: &[i32] = match power {
-        ..SPLIT_POWER => &[power],
-        _ if x.is_normal() => &[8, 16, power - 24],
-        _ => &[power - 24, 8, 16],
+    let chopping = &mut environment(Rounding::TowardZero);
+    let mut scaled = match power {
+        ..=0 => x.div(scale(power), chopping),
+        1..=FINITE_POWER => x.mul(scale(power), chopping),
+        _ => (x.mul(scale(FINITE_POWER), chopping)).mul(scale(power - FINITE_POWER), chopping),
     };
-    let mut scaled = x;
-    let mut chopping = environment(Rounding::TowardZero);
-    for &power in factors {
-        // Only the last step's loss reaches the sticky bit.
-        chopping.flags = Flags::empty();
-        scaled = match power <= 0 {
-            true => scaled.div(scale(power), &mut chopping),
-            false => scaled.mul(scale(power), &mut chopping),
-        };
-    }
     scaled.sig |= u64::from(chopping.flags.contains(Flags::INEXACT));
     scaled.to_int::<i64>(env.rounding, env).unsigned_abs()
 }

@@ -2,6 +2,7 @@
 
 mod addressing;
 mod cases;
+mod circular;
 mod conditionals;
 mod formats;
 mod machine;

@@ -45,7 +45,7 @@ pub struct Case {
     k: Option<(i8, bool)>,
     to_register: bool,
     /// The destination of a dyadic operation comes first.
-    operands: Vec<u128>,
+    pub operands: Vec<u128>,
     pub expected: State,
     /// The bits of it that the line names.
     pub checked: u64,
@@ -125,11 +125,6 @@ impl Case {
             self.expected.results.push(constant(word)?);
         }
         Ok(())
-    }
-
-    /// The source operand in extended precision.
-    pub fn source(&self) -> Result<u128> {
-        widened(self.format, *self.operands.last().context("no operand")?)
     }
 
     /// Runs the instruction, and then an FNOP to collect any pending trap.

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anyfpu_core::{Env, F80M, Float, rules};
-use anyfpu_m68k::{Exception, Format, Model, Op, fpcr, fpsr};
-use anyfpu_math::Elementary;
+use anyfpu_core::{F80M, Float};
+use anyfpu_m68k::{Exception, Format, Model, Op, fpcr};
 use anyhow::{Result, ensure};
 use testkit::{Mode, Oracle, Value};
 use xshell::Shell;
 
 use super::fpcheck::{Case, State, Test};
-use super::machine::{extended, image};
+use super::machine::extended;
 use crate::references;
 use crate::suite::Depth;
 
@@ -19,6 +18,8 @@ const UNEXPLAINED: &str = "UNEXPLAINED";
 const LEAST_EXACT_SHARE: f64 = 0.995;
 /// The package is within 6.4 units of the true value, and we are within half of one.
 const TOLERANCE: u32 = 7;
+/// Twice the typical error of a 68881, by its manual.
+const CHIP_TOLERANCE: u32 = 128;
 const WIDE: testkit::Format = testkit::Format::F80M;
 
 pub fn run(sh: &Shell, _: Depth) -> Result<()> {
@@ -103,16 +104,11 @@ fn classify(case: &Case, ours: &State) -> &'static str {
         Test::Operate(Op::Scale) if only(Exception::Inexact) => {
             "erratum 3: INEX2 of an FSCALE that leaves the range"
         }
-        Test::Operate(op) if op.function().is_some() => {
-            if differing == 0 && is_within_tolerance(case, &ours.results) {
+        Test::Operate(op) if op.function().is_some() && differing == 0 => {
+            if is_within(TOLERANCE, case, &ours.results) {
                 "within the package's error of 6.4 ulp"
-            } else if differing & !u64::from(fpsr::N) == 0
-                && with_stored_pi(case, op)
-                    .is_some_and(|results| is_within_tolerance(case, &results))
-            {
-                "the same, given that the package reduces by a 66-bit pi"
-            } else if differing & !u64::from(fpsr::N) == 0 && is_beyond_reduction(case, op) {
-                "an angle over 2^66, of which Motorola's reduction keeps no correct bit"
+            } else if is_largest_angle(case, op) && is_within(CHIP_TOLERANCE, case, &ours.results) {
+                "within a 68881's error, which the vectors for angles near 2^16384 have"
             } else {
                 UNEXPLAINED
             }
@@ -121,16 +117,17 @@ fn classify(case: &Case, ours: &State) -> &'static str {
     }
 }
 
-fn is_beyond_reduction(case: &Case, op: Op) -> bool {
+fn is_largest_angle(case: &Case, op: Op) -> bool {
     matches!(op, Op::Sin | Op::Cos | Op::Tan | Op::SinCos)
-        && matches!(case.source().map(value), Ok(Value::Finite(x)) if x.exp() >= 66)
+        && case.format == Format::Extended
+        && extended(case.operands[0]).abs().sign_exp == F80M::MAX.sign_exp
 }
 
 fn value(image: u128) -> Value {
     WIDE.decode(extended(image).to_bits())
 }
 
-fn is_within_tolerance(case: &Case, results: &[u128]) -> bool {
+fn is_within(ulps: u32, case: &Case, results: &[u128]) -> bool {
     let precision = match case.control & fpcr::PRECISION {
         fpcr::EXTENDED => 64,
         fpcr::SINGLE => 24,
@@ -142,7 +139,7 @@ fn is_within_tolerance(case: &Case, results: &[u128]) -> bool {
             let error = Oracle::new(Mode::NearestEven).sub(&value(theirs), &value(ours));
             let limit = Value::new(
                 false,
-                TOLERANCE,
+                ulps,
                 x.exp().max(WIDE.target().min_exp.into()) + 1 - precision,
             );
             error
@@ -153,24 +150,4 @@ fn is_within_tolerance(case: &Case, results: &[u128]) -> bool {
         _ => false,
     };
     case.expected.results.iter().zip(results).all(is_near)
-}
-
-/// The results of a circular function whose argument is reduced as the package reduces it.
-fn with_stored_pi(case: &Case, op: Op) -> Option<Vec<u128>> {
-    let half_pi = Value::new(false, 0x3_243F_6A88_85A3_08D3_u128, -65);
-    let oracle = &mut Oracle::new(Mode::NearestEven);
-    let x = value(case.source().ok()?);
-    let (rest, count) = oracle.remainder(&x.with_sign(false), &half_pi, Mode::NearestEven);
-    let rest = F80M::from_bits(WIDE.encode(&oracle.round(&rest, WIDE.target()))?);
-    let env = &mut Env::new(rules::Arm);
-    let quarter_turn = |(sin, cos): (F80M, F80M), _| (cos, sin.neg());
-    let (sin, cos) = (0..count % 4).fold(rest.sin_cos(env), quarter_turn);
-    let sin = if x.is_negative() { sin.neg() } else { sin };
-    Some(match op {
-        Op::Sin => vec![image(sin)],
-        Op::Cos => vec![image(cos)],
-        Op::Tan => vec![image(sin.div(cos, env))],
-        Op::SinCos => vec![image(cos), image(sin)],
-        _ => return None,
-    })
 }
