@@ -112,6 +112,19 @@ fn a_death_names_the_instruction_and_its_cause() {
         4,
         &["the 68881 lacks", "use --fpu 68040", "fdmove.x"],
     );
+    #[rustfmt::skip]
+    let halt_if_inexact = [
+        0x3f3c, 0x10, // move.w #0x10,-(sp)
+        0x4857, // pea (sp)
+        0x3f3c, 1, // move.w #FSETENV,-(sp)
+        0xa9eb, // FP68K
+    ];
+    dies(
+        &[&halt_if_inexact[..], &SANE_THIRD].concat(),
+        &[],
+        8,
+        &["FDIVI halted on the inexact exception"],
+    );
     dies(&[0xa9f0], &[], 4, &["Macintosh trap"]);
     dies(&[0x3f3c, 0x7f7e, 0xa9eb], &[], 4, &["SANE has no call"]);
     dies(

@@ -127,7 +127,9 @@ impl Guest for Process<'_> {
         Some(Listing {
             encoding: Vec::from_iter(words).join(" "),
             text: match decoded {
-                Decoded::Undefined(trap) if let Some(call) = self.sane_call(trap) => {
+                Decoded::Undefined(trap)
+                    if let Some(call) = self.sane_call(trap, self.stack_pointer()) =>
+                {
                     call.to_string()
                 }
                 _ => decoded.to_string(),

@@ -28,6 +28,9 @@ const FPE_INTOVF: i32 = 2;
 const ILL_ILLTRP: i32 = 4;
 const ILL_PRVOPC: i32 = 5;
 
+/// What a SANE halt handler pops: its return address and 18 bytes of arguments.
+const HALT_ARGUMENTS: u32 = 22;
+
 /// Where the numbers of SANE's calls start, after those of the FPU's instructions.
 const SANE_CALLS: usize = 256;
 
@@ -159,14 +162,15 @@ impl Process<'_> {
         Ok(Ok(()))
     }
 
-    /// The call that `trap` would make with the stack as it is.
-    pub(super) fn sane_call(&self, trap: u16) -> Option<anyfpu_sane::Instruction> {
-        let opword = self.machine.memory.bytes(self.machine.cpu[SP], 2).ok()?;
+    /// The call that `trap` would make with this stack pointer.
+    pub(super) fn sane_call(&self, trap: u16, stack: u32) -> Option<anyfpu_sane::Instruction> {
+        let opword = self.machine.memory.bytes(stack, 2).ok()?;
         anyfpu_sane::Instruction::decode(trap, u16::from_be_bytes(opword.as_chunks().0[0]))
     }
 
     fn sane(&mut self, trap: u16) -> io::Result<Result<(), Trap>> {
         use anyfpu_sane::Outcome;
+        let stack = self.machine.cpu[SP];
         let (address, machine) = (self.machine.cpu.pc, &mut self.machine);
         let host = &mut Host::new(&mut machine.cpu, &mut machine.memory, address);
         let outcome = if self.watcher.is_watching() {
@@ -206,8 +210,13 @@ impl Process<'_> {
                     .iter()
                     .next()
                     .unwrap_or(crate::Exception::Invalid);
-                let cause =
-                    format!("SANE halted on the {exception} exception, and has no halt vector");
+                // As if an empty handler had returned, so that the trap can still complete the call.
+                machine.cpu[SP] = machine.cpu[SP].wrapping_add(HALT_ARGUMENTS);
+                let call = (self.sane_call(trap, stack))
+                    .map_or_else(|| "call".into(), |call| call.to_string());
+                let cause = format!(
+                    "SANE's {call} halted on the {exception} exception, and there is no halt vector"
+                );
                 self.kernel
                     .signals
                     .force(Signal::float(address, exception, cause));
