@@ -50,7 +50,8 @@ impl<A: Accel> Vfp<A> {
     /// Runs an instruction whose condition has passed. It must come from this FPU's model.
     ///
     /// A memory fault is the host's `Err`, and leaves the FPU and the ARM's registers unchanged.
-    #[inline]
+    // This holds every fast path, and `inline` would compile them anew for each calling module.
+    #[inline(never)]
     pub fn execute<H: Host>(
         &mut self,
         instruction: Instruction,

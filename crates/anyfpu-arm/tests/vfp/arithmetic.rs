@@ -5,6 +5,7 @@ use testkit::Rng;
 
 use crate::machine::{self, Arm, computes, fpu_for, instruction, set};
 use crate::oracle::Reference;
+use crate::paths::dyadic;
 
 #[test]
 fn every_operation_agrees_with_the_oracle() {
@@ -49,7 +50,10 @@ fn only_an_arm11_flushes_a_negative_sum_to_plus_zero() {
         fpu.set_fpscr(0x0100_0000);
         set(&mut fpu, S(1), 0x8178_4441);
         set(&mut fpu, S(18), 0x0142_e1d7);
-        assert_eq!(fpu.dyadic(Op::Vadd, S(14), S(1), S(18)), Outcome::Done);
+        assert_eq!(
+            dyadic(&mut fpu, Op::Vadd, S(14), S(1), S(18)),
+            Outcome::Done
+        );
         let zero = if model == Model::Vfpv2 {
             0
         } else {
@@ -69,7 +73,7 @@ fn a_fused_result_that_is_subnormal_or_zero_is_rounded_once() {
         (0..)
             .zip([d, n, m])
             .for_each(|(number, bits)| set(&mut fpu, S(number), bits));
-        assert_eq!(fpu.dyadic(Op::Vfma, S(0), S(1), S(2)), Outcome::Done);
+        assert_eq!(dyadic(&mut fpu, Op::Vfma, S(0), S(1), S(2)), Outcome::Done);
         assert_eq!((fpu.single(0).to_bits(), fpu.fpscr()), (result, 0x18));
     }
 }

@@ -10,6 +10,12 @@ use crate::machine::{Arm, computes, fpu_for, instruction};
 
 type FastPath<A> = fn(&mut Vfp<A>, Form, Instruction, &mut Arm) -> Result<bool, u32>;
 
+/// For the other modules. Each that called the inline method would compile every fast path again.
+#[inline(never)]
+pub fn dyadic(fpu: &mut Vfp, op: Op, d: Reg, n: Reg, m: Reg) -> Outcome {
+    fpu.dyadic(op, d, n, m)
+}
+
 /// An instruction, and the states before and after the general path has run it.
 struct Case {
     instruction: Instruction,
@@ -96,7 +102,7 @@ fn one_call_does_what_the_instruction_does() {
         let mut expected = fpu.clone();
         let outcome = match op.shape() {
             Shape::Dyadic if op.selects() => fpu.select(op, it.d(), it.n(), it.m(), arm.flags),
-            Shape::Dyadic => fpu.dyadic(op, it.d(), it.n(), it.m()),
+            Shape::Dyadic => dyadic(&mut fpu, op, it.d(), it.n(), it.m()),
             Shape::Compare | Shape::CompareZero => fpu.compare(op, it.d(), it.m()),
             Shape::Fixed => fpu.fixed(op, it.d(), it.fraction_bits() as u8),
             Shape::Immediate => fpu.constant(it.d(), (word >> 12 & 0xf0 | word & 15) as u8),
@@ -115,9 +121,9 @@ fn one_call_does_what_the_instruction_does() {
 fn a_call_that_is_no_instruction_is_refused() {
     let (mut fpu, s, d) = (Vfp::new(Model::FpArmv8), Reg::S(0), Reg::D(0));
     let outcomes = [
-        fpu.dyadic(Op::Vsqrt, d, d, d),
-        fpu.dyadic(Op::Vadd, d, d, s),
-        fpu.dyadic(Op::Vselge, d, d, d),
+        dyadic(&mut fpu, Op::Vsqrt, d, d, d),
+        dyadic(&mut fpu, Op::Vadd, d, d, s),
+        dyadic(&mut fpu, Op::Vselge, d, d, d),
         fpu.select(Op::Vadd, d, d, d, 0),
         fpu.monadic(Op::Vcvt, d, d),
         fpu.monadic(Op::VcvtToS32, d, d),

@@ -5,6 +5,7 @@ use anyfpu_arm::vfp::{
 };
 
 use crate::machine::set;
+use crate::paths::dyadic;
 
 /// An ARM11 that has just divided 1 by 0.
 fn trapped() -> Vfp {
@@ -14,7 +15,7 @@ fn trapped() -> Vfp {
     fpu.set_system_register(SystemRegister::Fpinst2, 0x0403_0201);
     set(&mut fpu, S(3), 0x3f80_0000);
     assert_eq!(
-        fpu.dyadic(Op::Vdiv, S(0), S(3), S(0)),
+        dyadic(&mut fpu, Op::Vdiv, S(0), S(3), S(0)),
         Outcome::Trap(Exception::DivideByZero)
     );
     fpu

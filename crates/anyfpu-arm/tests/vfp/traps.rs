@@ -8,6 +8,7 @@ use crate::machine::{self, Arm, computes, fpu_for, instruction, set};
 use crate::oracle::{
     DIVIDE_BY_ZERO, INEXACT, INPUT_DENORMAL, INVALID, OVERFLOW, Reference, UNDERFLOW,
 };
+use crate::paths::dyadic;
 
 #[test]
 fn the_most_urgent_enabled_exception_traps_and_gives_its_result() {
@@ -137,7 +138,7 @@ fn a_chained_product_traps_before_the_sum() {
     // 2^100 squared, less 192 in the exponent, is 256.
     set(&mut fpu, S(1), 0x7180_0000);
     assert_eq!(
-        fpu.dyadic(Op::Vmla, S(0), S(1), S(1)),
+        dyadic(&mut fpu, Op::Vmla, S(0), S(1), S(1)),
         Outcome::Trap(Exception::Overflow)
     );
     let trap = Trap {

@@ -5,6 +5,7 @@ use testkit::Rng;
 
 use crate::machine::{Arm, computes, fpu_for, instruction, set};
 use crate::oracle::Reference;
+use crate::paths::dyadic;
 
 #[test]
 fn a_vector_is_its_elements_in_turn() {
@@ -66,7 +67,7 @@ fn vectors_that_a_unit_cannot_run_are_named() {
     let add = |model, status| {
         let mut fpu = Vfp::new(model);
         fpu.set_fpscr(status);
-        fpu.dyadic(Op::Vadd, Reg::D(4), Reg::D(8), Reg::D(12))
+        dyadic(&mut fpu, Op::Vadd, Reg::D(4), Reg::D(8), Reg::D(12))
     };
     let two = 1 << fpscr::LEN_SHIFT;
     let unpredictable = Outcome::Undefined(Undefined::Unpredictable);
