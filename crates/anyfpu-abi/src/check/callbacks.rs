@@ -172,7 +172,13 @@ pub fn check_untyped(usages: &Usages, findings: &mut Vec<Finding>) {
                         .calls_through
                         .any()
             });
-            targets.extend(summary.references.iter().map(|&target| (target, receiver)));
+            // A long call takes the address only to call it.
+            let called: HashSet<_> = summary.calls.iter().map(|call| call.target).collect();
+            let references = summary
+                .references
+                .iter()
+                .filter(|target| !called.contains(target));
+            targets.extend(references.map(|&target| (target, receiver)));
         }
         for (target, receiver) in targets {
             let callee = usages.callee(index, target);

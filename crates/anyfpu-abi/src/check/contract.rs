@@ -334,6 +334,14 @@ impl Contract<'_> {
                 incompatible_if(usage.float_outputs.any())
                     .max(unknown_if(outputs.core().any() && !is_integer))
             }
+            // A caller that is not seen to read the result may read it past a loop's edge.
+            (Some(Float), Some(Core))
+                if core_read.is_empty() && usage.returns && !usage.is_variadic =>
+            {
+                let may_be_double = usage.outputs.core() == self.roles.results.core()
+                    && (usage.outputs.core() - usage.integer_outputs).any();
+                incompatible_if(usage.float_outputs.any()).max(unknown_if(may_be_double))
+            }
             (Some(Core), Some(Float)) if core_read.any() && usage.perhaps_outputs.float().any() => {
                 match () {
                     _ if (core_read & (outputs | usage.integer_outputs)).any() => {

@@ -136,7 +136,9 @@ impl<'a> Checker<'a, '_> {
         // With no object to pull them in, any member may be wanted.
         let is_whole = reason == Reason::InFolder || objects.is_empty() && programs.is_empty();
         if is_whole {
-            objects.append(&mut members);
+            objects.extend(members.extract_if(.., |member| {
+                member.symbols.iter().any(|symbol| symbol.is_defined)
+            }));
         }
         for &program in &programs {
             let mut scope = Scope::default();

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use object::elf;
 
 use super::layout::{Layout, Layouts};
+use super::loader::is_toolchains;
 use super::scope::{Definition, Scope};
 use crate::build::{Family, Passing};
 use crate::code::registers::{Reg, Regs, Roles, X87};
@@ -220,10 +221,9 @@ impl<'a, 'b> Usages<'a, 'b> {
     /// The usage of what `caller` calls. The names of known functions stand in for code that is not there.
     pub fn of_callee(&self, caller: &Unit, callee: Callee<'a>, roles: &Roles) -> Usage {
         let known = Known::named(callee.name);
-        let is_library = callee
-            .unit
-            .is_none_or(|unit| self.scope.units[unit].role == Role::Library)
-            && callee.is_named;
+        let is_library = callee.unit.is_none_or(|unit| {
+            self.scope.units[unit].role == Role::Library || is_toolchains(self.scope.units[unit])
+        }) && callee.is_named;
         if known.is_some_and(|known| is_library && !known.has_floats() && !known.is_helper) {
             let inputs = Uses {
                 perhaps: roles.arguments.core(),
@@ -418,7 +418,8 @@ impl<'c> Tracer<'c> {
                         let callee = &self.callees[call as usize];
                         (
                             callee.perhaps_outputs.has(own),
-                            (callee.outputs | callee.relayed).has(own),
+                            (callee.outputs | callee.relayed).has(own)
+                                && !self.summary.calls[call as usize].results.any.has(own),
                         )
                     }
                     _ => (origin != Value::Entry(reg), false),
@@ -438,6 +439,7 @@ impl<'c> Tracer<'c> {
             }
         }
         self.usage.integer_outputs = integers;
+        self.usage.perhaps_outputs |= self.usage.outputs | self.usage.relayed;
     }
 
     fn run<'a>(mut self, callees: Vec<Callee<'a>>, forwards_floats: bool) -> Analysis<'a> {

@@ -5,6 +5,7 @@
 
 use super::Code;
 use super::machine::{Held, Machine, State};
+use super::registers::FLOAT;
 use super::step::{Effect, Flow, Hardware, Place, Step, Target, Use, Value};
 use super::summary::{Call, Path, Shortfall, Summary, Test, Uses};
 
@@ -128,6 +129,11 @@ pub fn summarise<'a>(code: &'a Code<'a>, body: &'a Body) -> Summary {
     }
     let graph = Graph::new(&body.steps);
     let count = graph.blocks.len();
+    let tables = graph
+        .blocks
+        .iter()
+        .filter(|block| block.edges[1] == Some(count - 1))
+        .count();
     let has_orphans = graph
         .orphans
         .iter()
@@ -161,6 +167,14 @@ pub fn summarise<'a>(code: &'a Code<'a>, body: &'a Body) -> Summary {
             is_done[block] = true;
             walk.is_conditional = open > 0 || root != 0 || !walk.machine.summary.exits.is_empty();
             let outcomes = walk.block(&graph.blocks[block], &mut state);
+            // With several tables, a case may belong to one that is reached after more is written.
+            if block + 1 == count && tables > 1 {
+                for held in &mut state.regs {
+                    if let Value::Entry(reg @ FLOAT..) = held.value {
+                        held.value = Value::PerhapsEntry(reg);
+                    }
+                }
+            }
             let before = state.outcomes;
             let mut edges = (0..)
                 .map_while(|index| graph.successor(block, index))

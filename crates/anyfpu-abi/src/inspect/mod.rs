@@ -26,6 +26,9 @@ pub struct Holder {
     /// The names of those members, if they are few and the archive has others.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<String>,
+    /// Whether it is an archive that defines nothing, and is there only for `-l` to find.
+    #[serde(skip)]
+    is_placeholder: bool,
 }
 
 /// Files that were built alike.

@@ -112,7 +112,11 @@ pub fn find(groups: &[Group]) -> Vec<Outlier> {
             })
             && !homes.is_empty()
     };
-    let all = Vec::from_iter(all.iter().copied().filter(|entry| !is_compilers(entry)));
+    let all = Vec::from_iter(
+        all.iter()
+            .copied()
+            .filter(|entry| !is_compilers(entry) && !entry.1.is_placeholder),
+    );
     let (mut by_file, mut by_folder) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     for &entry in &all {
         by_file.entry(&entry.1.file).or_default().push(entry);

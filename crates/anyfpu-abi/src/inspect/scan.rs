@@ -10,7 +10,9 @@ use super::Holder;
 use crate::build::{Build, Family, Passing};
 use crate::code::registers::Regs;
 use crate::code::registers::Roles;
-use crate::file::{Damage, Error, Format, Header, Mapped, members, script_input, script_inputs};
+use crate::file::{
+    Damage, Elf, Error, Format, Header, Mapped, members, script_input, script_inputs,
+};
 use crate::fpu::{Fpu, Parts};
 use crate::unit::{Intermediate, Unit};
 
@@ -35,6 +37,7 @@ pub fn scan(path: &Path, is_named: bool, scanned: &mut Scanned) -> Result<(), Er
     let holder = || Holder {
         file: path.display().to_string(),
         objects: 0,
+        is_placeholder: false,
         members: Vec::new(),
     };
     match Format::of(&file) {
@@ -93,6 +96,12 @@ pub fn scan(path: &Path, is_named: bool, scanned: &mut Scanned) -> Result<(), Er
                     ))),
                 }
             }
+            let defines_nothing = |elf: Elf| {
+                !elf.header.has_gcc_ir
+                    && !elf.symbols.iter().any(|it| it.is_defined && it.is_global())
+            };
+            let is_placeholder =
+                matches!(&members[..], [Ok(only)] if Elf::read(only).is_ok_and(defines_nothing));
             let is_mixed = kinds.len() > 1;
             for (facts, names) in kinds {
                 let named = names
@@ -104,6 +113,7 @@ pub fn scan(path: &Path, is_named: bool, scanned: &mut Scanned) -> Result<(), Er
                     Holder {
                         objects: names.len(),
                         members: named.collect(),
+                        is_placeholder,
                         ..holder()
                     },
                 ));

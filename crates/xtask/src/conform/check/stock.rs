@@ -14,7 +14,8 @@ const SYSROOTS: [(&str, &str); 3] = [
     ("/usr/m68k-linux-gnu", "--cpu 68020 --fpu 68881"),
 ];
 const NEWLIB: &str = "/usr/lib/arm-none-eabi";
-const MULTILIBS: [(&str, &str); 2] = [
+const MULTILIBS: [(&str, &str); 3] = [
+    ("thumb/v7-a+simd/hard", "cortex-a9"),
     ("thumb/v6-m/nofp", "cortex-m0"),
     ("thumb/v7e-m+fp/hard", "cortex-m4"),
 ];
