@@ -76,7 +76,7 @@ pub struct Cpu {
     pub architecture: Architecture,
     /// Its architecture's features, and its own extensions.
     pub features: Features,
-    /// The FPU that GCC assumes it has, without NEON.
+    /// Its usual FPU, without NEON.
     pub fpu: Option<&'static str>,
 }
 
@@ -113,7 +113,9 @@ cpus! {
     V7_A [], Some("vfpv3-d16") => ["generic-armv7-a"];
     V7_A [MULTIPROCESSING], Some("vfpv3-d16") => ["marvell-pj4"];
     V7_A [], Some("vfpv3") => ["cortex-a8"];
-    V7_A [MULTIPROCESSING], Some("vfpv3-fp16") => ["cortex-a5", "cortex-a9"];
+    V7_A [MULTIPROCESSING], Some("vfpv3-fp16") => ["cortex-a9"];
+    // GCC assumes less, but no Cortex-A5 has an older FPU.
+    V7_A [MULTIPROCESSING], Some("vfpv4") => ["cortex-a5"];
     V7VE [], Some("vfpv4") => ["cortex-a7", "cortex-a12", "cortex-a15", "cortex-a17"];
     V8_A [CRC], Some("fp-armv8") => ["cortex-a32", "cortex-a35", "cortex-a53", "cortex-a55", "cortex-a57", "cortex-a72", "cortex-a73", "cortex-a75", "cortex-a76"];
     V7_R [], None => ["cortex-r4"];
@@ -129,6 +131,22 @@ cpus! {
     V8_M_MAIN [THUMB_DSP], Some("fpv5-sp-d16") => ["cortex-m33", "cortex-m35p"];
 }
 
+/// GCC's other names for an architecture, and QEMU's and the makers' for a CPU.
+const ALIASES: [(&str, &str); 12] = [
+    ("armv6j", "armv6"),
+    ("armv6z", "armv6k"),
+    ("armv6kz", "armv6k"),
+    ("armv6zk", "armv6k"),
+    ("armv6s-m", "armv6-m"),
+    ("arm926", "arm926ej-s"),
+    ("arm946", "arm946e-s"),
+    ("arm1026", "arm1026ej-s"),
+    ("arm1136", "arm1136jf-s"),
+    ("arm1176", "arm1176jzf-s"),
+    ("cortex-m4f", "cortex-m4"),
+    ("cortex-r5f", "cortex-r5"),
+];
+
 impl Cpu {
     /// Every CPU, family by family.
     pub fn all() -> impl Iterator<Item = Self> {
@@ -139,6 +157,8 @@ impl Cpu {
 
     /// The CPU with this name. An architecture's name gives a CPU with no extensions and no FPU.
     pub fn named(name: &str) -> Option<Self> {
+        let alias = ALIASES.iter().find(|(it, _)| it.eq_ignore_ascii_case(name));
+        let name = alias.map_or(name, |&(_, own)| own);
         let plain = Architecture::ALL
             .iter()
             .map(|&architecture| Self::from(architecture));

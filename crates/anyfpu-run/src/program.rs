@@ -12,7 +12,7 @@ use object::elf::{self, FileHeader32};
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Endian, Endianness};
 
-use crate::memory::Protection;
+use crate::memory::{PAGE_SIZE, Protection};
 
 /// No larger file fits in a guest's address space.
 const MAX_FILE_SIZE: u64 = 3 << 30;
@@ -86,6 +86,32 @@ pub(crate) struct Segment {
     pub size: u32,
     pub file_range: Range<usize>,
     pub protection: Protection,
+}
+
+impl Segment {
+    fn end(&self) -> u64 {
+        u64::from(self.address) + u64::from(self.size)
+    }
+}
+
+/// Firmware keeps the first values of its variables after its code, and its start-up code copies
+/// them to RAM. Adds those of the `stored` copies that follow a segment and overlap none: in any
+/// other file a physical address means nothing. `segments` is in order, and stays so.
+fn add_stored_copies(segments: &mut Vec<Segment>, mut stored: Vec<Segment>) {
+    stored.sort_by_key(|copy| copy.address);
+    let mut kept = Vec::<Segment>::new();
+    for copy in stored {
+        let next = segments.partition_point(|segment| segment.address <= copy.address);
+        let before = segments[..next].last().into_iter().chain(kept.last());
+        let gap = (before.map(Segment::end).max())
+            .and_then(|end| u64::from(copy.address).checked_sub(end));
+        let fits = |next: &Segment| copy.end() <= next.address.into();
+        if gap.is_some_and(|gap| gap < PAGE_SIZE.into()) && segments.get(next).is_none_or(fits) {
+            kept.push(copy);
+        }
+    }
+    segments.append(&mut kept);
+    segments.sort_by_key(|segment| segment.address);
 }
 
 /// An ELF executable that has passed every check that does not depend on its CPU.
@@ -173,6 +199,7 @@ impl Program {
         let bias = if is_position_independent { bias } else { 0 };
         let mut loader = None;
         let mut segments = Vec::<Segment>::new();
+        let mut stored = Vec::new();
         let mut executes_data = true;
         for segment in program_headers {
             let has = |flag| segment.p_flags(endian) & flag == flag;
@@ -189,12 +216,24 @@ impl Program {
                         "a segment is larger in the file than in memory",
                     ));
                 }
-                elf::PT_LOAD if segment.p_memsz(endian) > 0 => segments.push(Segment {
-                    address: segment.p_vaddr(endian).wrapping_add(bias),
-                    size: segment.p_memsz(endian),
-                    file_range: contents()?,
-                    protection: Protection::new(has(elf::PF_R), has(elf::PF_W), has(elf::PF_X)),
-                }),
+                elf::PT_LOAD if segment.p_memsz(endian) > 0 => {
+                    segments.push(Segment {
+                        address: segment.p_vaddr(endian).wrapping_add(bias),
+                        size: segment.p_memsz(endian),
+                        file_range: contents()?,
+                        protection: Protection::new(has(elf::PF_R), has(elf::PF_W), has(elf::PF_X)),
+                    });
+                    if segment.p_paddr(endian) != segment.p_vaddr(endian)
+                        && segment.p_filesz(endian) > 0
+                    {
+                        stored.push(Segment {
+                            address: segment.p_paddr(endian),
+                            size: segment.p_filesz(endian),
+                            file_range: contents()?,
+                            protection: Protection::new(true, false, false),
+                        });
+                    }
+                }
                 _ => {}
             }
         }
@@ -210,6 +249,9 @@ impl Program {
         }
         if is_position_independent && header.e_entry(endian) == 0 {
             return Err(LoadError::NotAProgram("it is a shared library"));
+        }
+        if family == Family::Arm && !is_position_independent && loader.is_none() {
+            add_stored_copies(&mut segments, stored);
         }
         let headers_address = segments
             .iter()

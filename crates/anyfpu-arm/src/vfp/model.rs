@@ -125,7 +125,7 @@ macro_rules! descriptions {
     };
 }
 
-// The identities are from each chip's technical reference manual, less the NEON fields of MVFR1.
+// The identities are those of a late revision of each chip, less the NEON fields of MVFR1 and MVFR2.
 const DESCRIPTIONS: [Description; Model::ALL.len()] = descriptions! {
     "vfpv2"          0x4101_20b5 [0x1111_1111, 0x0000_0000, 0x00] SystemRegisters DoublePrecision ShortVectors Traps;
     "vfpv3-d16"      0x4102_3153 [0x1011_0221, 0x0000_0011, 0x00] SystemRegisters DoublePrecision Vfpv3;

@@ -87,6 +87,10 @@ fn what_the_cpu_lacks_is_named() {
         (&["--cpu", "cortex-a8"], 0xee11_0f10, &["coprocessor 15", "mrc 15, 0, r0, cr1"]),
         (&["--cpu", "cortex-a8"], 0xeea0_0b00, &["needs VFPv4", "FPU is vfpv3", "vfma.f64"]),
         (&["--fpu", "vfpv3-d16"], 0xee70_0b00, &["needs D16-D31", "vadd.f64 d16, d0, d0"]),
+        (&["--fpu", "vfpv4-d16"], 0xee70_0b00, &["use --fpu vfpv4\n"]),
+        (&["--cpu", "cortex-a8", "--fpu", "none"], 0xee30_0b00, &["use --fpu vfpv3-d16"]),
+        (&["--cpu", "armv6kz"], 0xe300_0001, &["which armv6k lacks"]),
+        (&["--cpu", "cortex-a55"], 0xee30_0900, &["needs half-precision arithmetic"]),
         (&["--fpu", "fpv4-sp-d16"], 0xee30_0b00, &["needs double precision"]),
         (&["--fpu", "vfpv3"], 0xee00_0100, &["needs an FPA", "adfs"]),
     ];

@@ -1,7 +1,7 @@
 //! Files that are programs, and files that are not.
 
 use testkit::Rng;
-use testkit::arm::Program;
+use testkit::arm::{CODE, DATA, Program};
 
 use crate::{EXAMPLE, Guest, Sandbox, UNDEFINED, call, run};
 
@@ -69,7 +69,7 @@ fn each_kind_of_wrong_file_is_named() {
         (patched(18, &[62]), "for x86-64"),
         (patched(18, &[183]), "for 64-bit ARM"),
         (patched(36, &[8]), "26-bit"),
-        (patched(60, &[0; 4]), "address outside"),
+        (patched(60, &[0, 0, 0, 0xf0]), "address outside"),
         (patched(84, &[3]), "dynamically linked, and its loader"),
         (patched(92, &[0, 0, 1, 0]), "overlap"),
         (patched(104, &[0xff; 4]), "address outside"),
@@ -85,6 +85,40 @@ fn each_kind_of_wrong_file_is_named() {
     ] {
         Sandbox::new(b"").run(&[path]).assert_ended(125, &[message]);
     }
+}
+
+/// `file` with these words of its headers changed.
+fn with_words(mut file: Vec<u8>, words: &[(usize, u32)]) -> Sandbox {
+    for &(offset, word) in words {
+        file[offset..][..4].copy_from_slice(&word.to_le_bytes());
+    }
+    Sandbox::new(&file)
+}
+
+#[test]
+fn firmware_may_start_at_address_zero() {
+    // The entry point, and both addresses of the code.
+    let sandbox = with_words(small_program(), &[(24, 0), (60, 0), (64, 0)]);
+    sandbox.run(&["guest"]).assert_ended(7, &[]);
+}
+
+#[test]
+fn data_is_also_at_a_load_address_that_follows_the_code() {
+    let read = |load_address, address| {
+        let mut program = Program::default();
+        program.words(&[42]);
+        program.set(0, address).emit(&[0xe590_0000]); // ldr r0, [r0]
+        let file = program.call(call::EXIT, &[]).elf();
+        with_words(file, &[(96, load_address)]).run(&["guest"])
+    };
+    // In the code's last page, and in the next.
+    for load_address in [CODE + 256, CODE + 4096] {
+        read(load_address, load_address).assert_ended(42, &[]);
+        read(load_address, DATA).assert_ended(42, &[]);
+    }
+    // Some linkers leave the field zero.
+    read(0, 0).assert_ended(139, &["not mapped"]);
+    read(CODE, DATA).assert_ended(42, &[]);
 }
 
 #[test]

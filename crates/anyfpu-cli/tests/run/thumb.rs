@@ -103,6 +103,46 @@ fn the_file_picks_the_cpu_and_the_fpu_unless_the_user_does() {
     ran(ARMV7_M, divide, &["--cpu", "cortex-z9"]).assert_ended(125, &["no CPU named", "cortex-m3"]);
 }
 
+/// The expected values are from the pseudocode of MRS, MSR and CPS in the ARMv7-M manual.
+#[test]
+fn a_cortex_m_has_its_special_registers() {
+    let [
+        ipsr,
+        msp,
+        psp,
+        primask,
+        basepri,
+        basepri_max,
+        faultmask,
+        control,
+    ] = [5, 8, 9, 16, 17, 18, 19, 20];
+    // movs r0, #value; msr register, r0
+    let write = |register: u16, value: u16| vec![0x2000 | value, 0xf380, 0x8800 | register];
+    let read = |register: u16| vec![0xf3ef, 0x8000 | register]; // mrs r0, register
+    let (cpsid_i, cpsid_f, cpsie_i, sp_to_r0) = (0xb672, 0xb671, 0xb662, 0x4668);
+    let (unprivileged, process_stack) = (1, 2);
+    #[rustfmt::skip]
+    let cases = [
+        (vec![vec![cpsid_i], read(primask)], 1),
+        (vec![vec![cpsid_i, cpsie_i], read(primask)], 0),
+        (vec![vec![cpsid_f, cpsie_i], read(faultmask)], 1),
+        (vec![write(basepri, 0x40), write(basepri_max, 0x80), read(basepri)], 0x40),
+        (vec![write(basepri, 0x40), write(basepri_max, 0x20), read(basepri)], 0x20),
+        (vec![write(psp, 0x13), write(control, process_stack), vec![sp_to_r0]], 0x10),
+        (vec![write(msp, 0x18), write(control, process_stack), read(msp)], 0x18),
+        (vec![write(control, unprivileged), write(control, 0), read(control)], 1),
+        (vec![vec![cpsid_i], write(control, unprivileged), read(primask)], 0),
+        (vec![write(basepri, 0x40), read(ipsr)], 0),
+    ];
+    for (steps, status) in cases {
+        // str r0, [r1, #4], which makes it the exit status.
+        let code = [&steps.concat()[..], &[0x6048], &EXIT].concat();
+        firmware(ARMV7_M, &code)
+            .run(&["guest"])
+            .assert_ended(status, &[]);
+    }
+}
+
 #[test]
 fn each_cpu_has_its_own_rule_for_unaligned_addresses() {
     // adds r4, r1, #1; then the access

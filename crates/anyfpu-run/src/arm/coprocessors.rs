@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use anyfpu_arm::{fpa, vfp};
-use anyfpu_arm_isa::{Instruction, Reg};
+use anyfpu_arm_isa::{Features, Instruction, Reg};
 
 use super::process::Process;
 use crate::linux::signal::{self, Signal};
@@ -49,6 +49,9 @@ impl Process<'_> {
             (Some(_), None) if matches!(number, 1 | 2) && !instruction.is_thumb() => {
                 self.fpa_outcome(fpa::Outcome::Undefined)
             }
+            _ if number == 9 && self.machine.model.has(Features::V8) => self.illegal(
+                "the instruction needs half-precision arithmetic, which anyfpu does not emulate",
+            ),
             _ if matches!(number, 14 | 15) => self.illegal(format!(
                 "the instruction needs a privileged mode to reach coprocessor {number}"
             )),
@@ -70,6 +73,31 @@ impl Process<'_> {
             .map(|name| format!("; use --fpu {name}"))
             .unwrap_or_default();
         self.illegal(format!("the instruction needs {needs}, and {has}{remedy}"));
+    }
+
+    /// The name of the VFP that `is_able`, suits the CPU, and loses least of what the present one has.
+    fn nearest_vfp(&self, is_able: impl Fn(vfp::Model) -> bool) -> Option<&'static str> {
+        use vfp::Feature::{
+            D32, DoublePrecision, Fpv5, HalfPrecision, SystemRegisters, Vfpv3, Vfpv4,
+        };
+        let cpu = self.machine.model;
+        let present = self.machine.vfp.as_ref().map(vfp::Vfp::model);
+        let is_used = |feature| match present {
+            Some(model) => model.has(feature),
+            None => feature == Vfpv3 && cpu.has(Features::V7),
+        };
+        let distance = |model: &vfp::Model| {
+            let features = [Vfpv3, Vfpv4, Fpv5, HalfPrecision, DoublePrecision, D32];
+            let lost = features
+                .into_iter()
+                .filter(|&it| is_used(it) && !model.has(it));
+            (
+                model.has(SystemRegisters) != cpu.has(Features::ARM),
+                lost.count(),
+            )
+        };
+        let able = vfp::Model::ALL.into_iter().filter(|&model| is_able(model));
+        able.min_by_key(distance).map(vfp::Model::name)
     }
 
     /// Tells the observer of the instruction at r15.
@@ -100,17 +128,7 @@ impl Process<'_> {
                 return Ok(());
             }
         };
-        let remedy = || {
-            let is_like = |model: &vfp::Model| {
-                model.has(vfp::Feature::SystemRegisters)
-                    == self.machine.model.has(anyfpu_arm_isa::Features::ARM)
-            };
-            let able = vfp::Model::ALL
-                .into_iter()
-                .filter(|model| model.check(float).is_ok());
-            able.min_by_key(|model| !is_like(model))
-                .map(vfp::Model::name)
-        };
+        let remedy = || self.nearest_vfp(|model| model.check(float).is_ok());
         match self
             .machine
             .vfp
@@ -135,7 +153,12 @@ impl Process<'_> {
         report: &vfp::Report,
     ) -> io::Result<()> {
         if let vfp::Outcome::Undefined(why) = report.outcome {
-            self.illegal(format!("the instruction {why}"));
+            match why {
+                vfp::Undefined::Needs(feature) => {
+                    self.lacks_fpu(feature, self.nearest_vfp(|model| model.has(feature)))
+                }
+                _ => self.illegal(format!("the instruction {why}")),
+            }
             return Ok(());
         }
         self.report(float.op(), &float, report, report.raised)?;

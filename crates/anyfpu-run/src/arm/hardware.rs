@@ -61,7 +61,10 @@ impl Hardware {
             .chain(architectures)
             .map(|cpu| (cpu.name, cpu))
             .collect();
-        let named = options.choose_cpu(program.family, &cpus)?;
+        let named = match options.cpu.as_deref().and_then(Cpu::named) {
+            None => options.choose_cpu(program.family, &cpus)?,
+            known => known,
+        };
         let cpu = named
             .unwrap_or_else(|| default_cpu(attributes, is_old_abi || code_endian.is_big_endian()));
 

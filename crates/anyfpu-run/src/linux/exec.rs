@@ -16,6 +16,7 @@ use super::signal::Signals;
 use super::sysroot::{Last, Sysroot};
 use super::time::{TICKS_PER_SECOND, Timers};
 use crate::memory::{Memory, PAGE_SIZE, Protection, address_of, page_of, pages_of};
+use crate::program::Family;
 use crate::symbols::{Module, Symbols, plain_text};
 use crate::{LoadError, Options, Program};
 
@@ -169,7 +170,9 @@ impl Layout<'_> {
         let mut end = 0;
         for segment in &program.segments {
             let pages = pages_of(segment.address, segment.size);
-            if pages.start == 0 || pages.end > page_of(self.limit) {
+            // An ARM's flash often starts at zero.
+            let is_too_low = pages.start == 0 && program.family != Family::Arm;
+            if is_too_low || pages.end > page_of(self.limit) {
                 return Err(LoadError::Unsupported(
                     "is linked at an address outside a Linux process",
                 ));
