@@ -23,7 +23,10 @@ pub fn cargo<'a>(
         return Ok(cargo);
     }
     let source = library_source(sh).with_context(|| {
-        format!("Rust's {target} target is missing. Install it with: rustup target add {target}")
+        format!(
+            "Rust's {target} target is missing. Install it with `rustup target add {target}`, \
+             or if rustup lacks it, with `rustup component add rust-src`"
+        )
     })?;
     Ok(cargo
         .arg(format!("-Zbuild-std={std_crates}"))

@@ -1,5 +1,6 @@
 //! `cargo xtask rt`: libfloat's archives. The modules are what its checks and benchmark share.
 
+mod archive;
 pub mod emulator;
 pub mod routines;
 pub mod targets;
@@ -10,11 +11,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use object::{Object, ObjectSection, ObjectSymbol, elf};
+use object::{Object, ObjectSection, ObjectSymbol};
 use xshell::{Cmd, Shell, cmd};
 
 use crate::references::quietly;
-use crate::{cross, tools, workspace};
+use crate::{cross, workspace};
 use targets::{TARGETS, Target};
 
 /// Builds the archives of the `chosen` targets, or of all if none is chosen.
@@ -39,42 +40,27 @@ pub fn cargo<'a>(sh: &'a Shell, target: &Target) -> Result<Cmd<'a>> {
         .arg(build_dir()))
 }
 
-/// Builds the archive for `target`, and returns its path.
-///
-/// It has one member. So once a program calls any routine, the libraries after it on the link line
-/// get them all, and no part of libgcc is loaded to clash with them.
+/// Builds the archives for `target`, and returns the path of the one that has a single member.
 pub fn build(sh: &Shell, target: &Target) -> Result<PathBuf> {
-    let archiver = tools::require("ar", "binutils")?;
-    let objcopy = toolchain_program(sh, "rust-objcopy")?;
     let folder = sh.create_dir(build_dir().join("objects").join(target.name))?;
     // Suites run at once.
     let lock = fs::File::create(folder.join("lock"))?;
     lock.lock()?;
 
     let attributes = function_attributes(&compile(sh, target, &folder, "")?)?;
-    let compiled = compile(sh, target, &folder, &attributes)?;
-    // Nothing unwinds through these routines, and firmware's linker scripts may have no place for
-    // the tables. A stack note makes ld warn of every object that lacks one.
-    let mut unwanted = vec![".ARM.exidx*", ".eh_frame", ".note.GNU-stack", ".llvm*"];
-    if target.is_old_abi() {
-        unwanted.push(".ARM.attributes");
+    let compiled = fs::read(compile(sh, target, &folder, &attributes)?)?;
+    let object = archive::prepare(target, &compiled)?;
+    sh.create_dir(target.folder())?;
+    for (path, bytes) in [
+        (target.archive(), archive::whole(&object)?),
+        (target.split_archive(), archive::split(&object)?),
+    ] {
+        // Another suite may be linking with it.
+        let made = folder.join("made.a");
+        fs::write(&made, bytes)?;
+        fs::rename(made, path)?;
     }
-    let removals =
-        (unwanted.iter()).flat_map(|name| ["", ".rel", ".rela"].map(|of| format!("-R{of}{name}")));
-    let member = folder.join("libfloat.o");
-    let libraries = Path::new(&cmd!(sh, "rustc --print sysroot").read()?).join("lib");
-    let strip = cmd!(sh, "{objcopy} --wildcard {removals...} {compiled} {member}");
-    quietly(strip.env("LD_LIBRARY_PATH", libraries))?;
-    if target.is_old_abi() {
-        mark_as_old_abi(&member)?;
-    }
-
-    let (made, archive) = (folder.join("made.a"), target.archive());
-    sh.remove_path(&made)?;
-    quietly(cmd!(sh, "{archiver} crsD {made} {member}"))?;
-    sh.create_dir(archive.parent().context("the archive is in no folder")?)?;
-    fs::rename(made, &archive)?;
-    Ok(archive)
+    Ok(target.archive())
 }
 
 /// Compiles the crate and the core to one object, with LLVM's `attributes` forced on its functions.
@@ -119,25 +105,6 @@ fn function_attributes(object: &Path) -> Result<String> {
         }
     }
     Ok(list)
-}
-
-/// Gives an object the ELF header that GCC's `-msoft-float` objects had before the EABI.
-fn mark_as_old_abi(object: &Path) -> Result<()> {
-    let mut bytes = fs::read(object)?;
-    let (header, _) = object::from_bytes_mut::<elf::FileHeader32<object::LittleEndian>>(&mut bytes)
-        .ok()
-        .context("the object is too short")?;
-    header.e_ident.os_abi = elf::ELFOSABI_ARM;
-    header
-        .e_flags
-        .set(object::LittleEndian, elf::EF_ARM_SOFT_FLOAT);
-    Ok(fs::write(object, bytes)?)
-}
-
-/// One of the programs that come with Rust and are not on the path.
-pub fn toolchain_program(sh: &Shell, name: &str) -> Result<PathBuf> {
-    let libraries = cmd!(sh, "rustc --print target-libdir").read()?;
-    Ok(Path::new(&libraries).with_file_name("bin").join(name))
 }
 
 /// Rust's `compiler_builtins` for a `target` that has been built.

@@ -56,17 +56,27 @@ impl Target {
         !self.rust.starts_with("riscv")
     }
 
-    /// Where `cargo xtask rt` puts its archive.
+    /// Where `cargo xtask rt` puts its archives.
+    pub fn folder(&self) -> PathBuf {
+        workspace::target_dir().join("dist/rt").join(self.name)
+    }
+
+    /// Its archive of one member.
     pub fn archive(&self) -> PathBuf {
-        let file = if self.is_old_abi() {
-            "libfloat.a"
+        self.folder().join(format!("{}.a", self.library()))
+    }
+
+    /// Its archive with a member for each function.
+    pub fn split_archive(&self) -> PathBuf {
+        self.folder().join(format!("{}_split.a", self.library()))
+    }
+
+    fn library(&self) -> &str {
+        if self.is_old_abi() {
+            "libfloat"
         } else {
-            "libanyfpu_rt.a"
-        };
-        workspace::target_dir()
-            .join("dist/rt")
-            .join(self.name)
-            .join(file)
+            "libanyfpu_rt"
+        }
     }
 
     /// A program of its GNU toolchain.

@@ -9,9 +9,10 @@ use object::read::archive::ArchiveFile;
 use object::{
     File, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind, SymbolKind,
 };
-use xshell::{Cmd, Shell};
+use xshell::{Cmd, Shell, cmd};
 
 use super::linux_gcc;
+use crate::references::quietly;
 use crate::rt::routines;
 use crate::rt::targets::{TARGETS, Target};
 use crate::suite::Depth;
@@ -27,19 +28,23 @@ pub fn run(sh: &Shell, _: Depth) -> Result<()> {
                 Names::from_iter(routines::of(target).into_iter().map(|routine| routine.name));
             let archive = fs::read(rt::build(sh, target)?)?;
             is_self_contained(&members(&archive)?, &ours)?;
+            let folder = &sh.create_dir(folder.join(target.name))?;
+            has_the_same_code_when_split(sh, target, folder)?;
             if target.is_old_abi() {
                 // `rt-cases` links it with old-ABI callers.
                 return Ok(());
             }
             covers_libgcc(sh, target, &ours)?;
-            let folder = &sh.create_dir(folder.join(target.name))?;
             let program = Program {
                 sh,
                 target,
                 folder,
                 ours,
             };
-            program.in_c()?;
+            program.pays_only_for_what_it_calls()?;
+            if target.is_arm() {
+                program.with_newlib()?;
+            }
             program.in_rust()
         };
         check().context(target.name)?;
@@ -125,6 +130,25 @@ fn is_self_contained(members: &[File], ours: &Names) -> Result<()> {
     ensure_none("these recurse", callees.keys())
 }
 
+/// What `rt-cases` shows of one archive then holds for the other.
+fn has_the_same_code_when_split(sh: &Shell, target: &Target, folder: &Path) -> Result<()> {
+    let program = folder.join("everything");
+    let image = |archive| -> Result<Vec<u8>> {
+        let gcc = target
+            .gcc(sh)?
+            .args(["-nostdlib", "-Wl,-e0,--whole-archive"]);
+        quietly(gcc.arg(archive).arg("-o").arg(&program))?;
+        quietly(target.tool(sh, "objcopy")?.arg("-Obinary").arg(&program))?;
+        Ok(fs::read(&program)?)
+    };
+    let (whole, split) = (image(target.archive())?, image(target.split_archive())?);
+    ensure!(
+        !whole.is_empty() && whole == split,
+        "the split archive differs"
+    );
+    Ok(())
+}
+
 /// Every floating-point routine of libgcc is ours too, and so is all else in its member.
 fn covers_libgcc(sh: &Shell, target: &Target, ours: &Names) -> Result<()> {
     let is_floating = |name: &String| {
@@ -138,16 +162,21 @@ fn covers_libgcc(sh: &Shell, target: &Target, ours: &Names) -> Result<()> {
             && !name.contains("saturate")
     };
     let libgcc = fs::read(target.libgcc(sh)?)?;
+    let mut floating = Names::new();
     for member in members(&libgcc)? {
         let theirs = exports(&member)?;
         if theirs.iter().any(is_floating) || !theirs.is_disjoint(ours) {
-            ensure_none("only libgcc has", theirs.difference(ours))?;
+            floating.extend(theirs);
         }
     }
-    Ok(())
+    ensure!(
+        floating.contains("__powidf2"),
+        "libgcc's routines were not found"
+    );
+    ensure_none("only libgcc has", floating.difference(ours))
 }
 
-/// Links programs with one archive.
+/// Links programs with one target's archives.
 struct Program<'a> {
     sh: &'a Shell,
     target: &'a Target,
@@ -156,59 +185,98 @@ struct Program<'a> {
 }
 
 impl Program<'_> {
-    fn in_c(&self) -> Result<()> {
+    /// Links the C program `source`. The words `WHOLE`, `SPLIT` and `BUILTINS` in `line` stand for
+    /// our archives and Rust's.
+    fn link(&self, source: &str, line: &str) -> Result<Names> {
         let Self {
             sh, target, folder, ..
         } = *self;
-        let (archive, builtins) = (target.archive(), rt::compiler_builtins(sh, target)?);
-        let lld = format!("-B{}", rt::toolchain_program(sh, "gcc-ld")?.display());
-        let program = folder.join("program");
-        let link = |source, linker: &[&str], libraries: &[&Path]| -> Result<Names> {
-            let gcc = linux_gcc(sh, target)?
-                .args(linker)
-                .arg(guests::source(source))
-                .args(libraries);
-            let gcc = gcc
-                .args(target.is_arm().then_some("-lm"))
-                .args(["-lgcc", "-O1", "-o"])
-                .arg(&program);
-            let map = format!("-Wl,--gc-sections,-Map={}/map", folder.display());
-            self.ours_win(gcc.arg(map), &program)
+        let mut gcc = match target.is_arm() {
+            true => linux_gcc(sh, target)?,
+            false => (target.gcc(sh)?.arg("-nostdlib")).arg(guests::source("rt/start.S")),
         };
-        let (alone, beside) = (&[&*archive][..], &[&*archive, &builtins][..]);
-        for (linker, libraries) in [
-            (&[][..], alone),
-            (&["-flto"], alone),
-            // Rust's stack note would draw a warning.
-            (&["-Wl,-z,noexecstack"], beside),
-            (&["-fuse-ld=lld", &lld], beside),
+        gcc = gcc.arg(guests::source(source));
+        for word in line.split_whitespace() {
+            gcc = match word {
+                "WHOLE" => gcc.arg(target.archive()),
+                "SPLIT" => gcc.arg(target.split_archive()),
+                // Rust's stack note would draw a warning.
+                "BUILTINS" => {
+                    (gcc.arg("-Wl,-z,noexecstack")).arg(rt::compiler_builtins(sh, target)?)
+                }
+                "-fuse-ld=lld" => {
+                    let libraries = cmd!(sh, "rustc --print target-libdir").read()?;
+                    gcc.args([word, &format!("-B{libraries}/../bin/gcc-ld")])
+                }
+                _ => gcc.arg(word),
+            };
+        }
+        let (program, map) = (
+            folder.join("program"),
+            format!("-Wl,-Map={}/map", folder.display()),
+        );
+        self.ours_win(
+            gcc.args(["-lgcc", "-O1", &map, "-o"]).arg(&program),
+            &program,
+        )
+    }
+
+    fn pays_only_for_what_it_calls(&self) -> Result<()> {
+        let called = ["__muldf3", "__aeabi_dmul"].map(String::from);
+        let called = &Names::from(called) & &self.ours;
+        for line in [
+            "-Wl,--gc-sections WHOLE",
+            "-Wl,--gc-sections WHOLE -flto",
+            "-Wl,--gc-sections WHOLE BUILTINS",
+            "-Wl,--gc-sections WHOLE BUILTINS -fuse-ld=lld",
+            "SPLIT",
+            "SPLIT -fuse-ld=lld",
         ] {
-            // This one calls the C library, which calls more routines.
-            if target.is_arm() {
-                link("rt/orbit.c", linker, libraries)?;
-            }
-            let linked = link("rt/multiply.c", linker, libraries)?;
-            ensure!(linked.contains("__muldf3"), "the program does not multiply");
-            ensure_none(
-                "linked but not called",
-                linked.iter().filter(|name| !name.contains("mul")),
-            )?;
+            let linked = self.link("rt/multiply.c", line)?;
+            ensure!(linked == called, "`{line}` links {linked:?} to multiply");
         }
         Ok(())
     }
 
+    /// These programs call the C library, which calls more routines.
+    fn with_newlib(&self) -> Result<()> {
+        const GROUP: &str = "-Wl,--start-group SPLIT -lm -lc -Wl,--end-group";
+        for line in [
+            "WHOLE -lm",
+            "WHOLE -lm -flto",
+            "WHOLE BUILTINS -lm -Wl,--gc-sections",
+            "WHOLE BUILTINS -lm -Wl,--gc-sections -fuse-ld=lld",
+            "SPLIT -lm -fuse-ld=lld",
+            GROUP,
+        ] {
+            let linked = self.link("rt/orbit.c", line)?;
+            ensure!(linked.contains("sqrt"), "`{line}` has no root");
+        }
+        for line in [
+            "-Wl,--whole-archive WHOLE -Wl,--no-whole-archive",
+            "WHOLE -fuse-ld=lld",
+            "SPLIT -fuse-ld=lld",
+            &format!("--specs=nano.specs -u _printf_float {GROUP}"),
+        ] {
+            self.link("rt/print.c", line)?;
+        }
+        // After libm, the archive gives way on the roots and on nothing else.
+        let roots = Names::from(["sqrt", "sqrtf"].map(String::from));
+        let after_libm = Program {
+            ours: &self.ours - &roots,
+            ..*self
+        };
+        after_libm.link("rt/orbit.c", "-lm WHOLE").map(drop)
+    }
+
     fn in_rust(&self) -> Result<()> {
-        let (archive, folder) = (self.target.archive(), self.folder.display());
-        let libraries = archive
-            .parent()
-            .context("the archive is in no folder")?
-            .display();
+        let (libraries, folder) = (self.target.folder(), self.folder.display());
         // Cargo would not link again for the archive's sake, so each run has an option of its own.
         let cargo = rt::cargo(self.sh, self.target)?.args([
             "--quiet",
             "--example=firmware",
             "--",
-            &format!("-Lnative={libraries}"),
+            &format!("-Lnative={}", libraries.display()),
             "-lstatic:+whole-archive=anyfpu_rt",
             &format!(
                 "-Clink-args=-Map={folder}/map --defsym=run={}",
@@ -236,7 +304,7 @@ impl Program<'_> {
         let map = self.sh.read_file(map)?;
         let number = |word: &str| u64::from_str_radix(word.trim_start_matches("0x"), 16).ok();
         let sections = BTreeSet::from_iter(
-            (map.lines().filter(|line| line.contains("(libfloat.o)")))
+            (map.lines().filter(|line| line.contains(".a(libfloat")))
                 .filter_map(|line| line.split_whitespace().find_map(number)),
         );
         let bytes = fs::read(program)?;
