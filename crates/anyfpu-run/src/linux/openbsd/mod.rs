@@ -1,6 +1,6 @@
 //! OpenBSD's system calls for a 32-bit big-endian CPU, in terms of Linux's.
 //!
-//! The numbers are those of OpenBSD 7.4's `sys/syscall.h`.
+//! The numbers are those of OpenBSD's `sys/syscall.h` in December 2023.
 
 mod numbers;
 mod records;
