@@ -47,23 +47,97 @@ const PARTS: &[(&str, &str)] = &[
     ("0xc24", "cortex-m4"), ("0xc27", "cortex-m7"), ("0xd03", "cortex-a53"), ("0xd08", "cortex-a72"),
 ];
 
+/// The CPU that `-mcpu` or `-march` names, with any `+extension` ignored. Later revisions of ARMv8
+/// count as the first, and a big.LITTLE pair as its big core.
+pub(crate) fn arm_cpu(name: &str) -> Option<Cpu> {
+    Cpu::named(match name.split('+').next()? {
+        "armv8.1-m.main" => "armv8-m.main",
+        name if name.starts_with("armv8.") || name.starts_with("armv9") => "armv8-a",
+        "cortex-a76ae" | "cortex-a77" | "cortex-a78" | "cortex-a78ae" | "cortex-a78c"
+        | "cortex-a710" | "cortex-x1" | "neoverse-n1" | "neoverse-n2" | "neoverse-v1" => {
+            "cortex-a76"
+        }
+        name if name.starts_with("cortex-") => name.split('.').next()?,
+        name => name,
+    })
+}
+
+/// The most that any chip with this CPU, or of this architecture, has.
+pub(crate) fn best_fpu(cpu: &Cpu) -> Fpu {
+    let architecture = cpu.architecture;
+    let name = match (architecture.profile, architecture.version) {
+        _ if cpu.name != architecture.name => cpu.fpu.unwrap_or("none"),
+        _ if [Architecture::V7E_M, Architecture::V8_M_MAIN].contains(&architecture) => "fpv5-d16",
+        (Profile::Microcontroller, _) | (_, ..5) => "none",
+        (_, 5 | 6) => "vfpv2",
+        (_, 7) => "vfpv4",
+        _ => "fp-armv8",
+    };
+    let fpu = Fpu::named(name).unwrap_or(Fpu::NONE);
+    // Every CPU that can have 32 registers can have NEON.
+    let with_neon = Fpu::with(fpu.parts | Parts::NEON).filter(|_| fpu.parts.contains(Parts::D32));
+    with_neon.unwrap_or(fpu)
+}
+
+/// The FPU that GCC's `+option` gives to an architecture.
+fn added_fpu(architecture: Architecture, option: &str) -> Option<Fpu> {
+    let is_m = architecture.profile == Profile::Microcontroller;
+    Fpu::named(match (option, architecture.version) {
+        ("fp" | "fpv4-sp-d16", 7) if is_m => "fpv4-sp-d16",
+        ("fp" | "fpv5", _) if is_m => "fpv5-sp-d16",
+        ("fp.dp", _) if is_m => "fpv5-d16",
+        ("fp", 5 | 6) => "vfpv2",
+        ("fp", 7) if architecture == Architecture::V7VE => "vfpv4-d16",
+        ("simd", 7) if architecture == Architecture::V7VE => "neon-vfpv4",
+        ("fp", 7) => "vfpv3-d16",
+        ("fp.sp", 7) => "vfpv3xd",
+        ("simd", 7) => "neon",
+        ("fp.sp", 8) => "fpv5-sp-d16",
+        ("simd" | "crypto", 8) => "neon-fp-armv8",
+        _ => option,
+    })
+}
+
 impl Board {
-    /// The CPU with this `-mcpu` or `-march` name, which may end in `+nofp`, `+nofp.dp` or `+nosimd`.
+    /// The CPU with this `-mcpu` or `-march` name, which may end in GCC's options, such as `+nofp`.
     pub fn with_cpu(name: &str) -> Result<Self, BoardError> {
         let unknown = || BoardError::Cpu(name.into());
-        let lower = name.to_ascii_lowercase();
+        let lower = name
+            .to_ascii_lowercase()
+            .replace("cortex-m0+", "cortex-m0plus");
         let mut words = lower.split('+');
         let base = words.next().unwrap_or_default();
+        // The instructions that ARMv8.1-M adds would be misread.
+        let cpu = arm_cpu(base).filter(|_| base != "armv8.1-m.main");
         let mut board = Self::m68k(base)
-            .or_else(|| Self::arm(base))
+            .or(cpu.map(Self::arm))
             .ok_or_else(unknown)?;
         for option in words {
             let parts = board.fpu.map_or(Parts::NONE, |fpu| fpu.parts);
+            let feature = match option {
+                "crc" => Some(Features::CRC),
+                "dsp" => Some(Features::THUMB_DSP),
+                "idiv" => Some(Features::ARM_DIVIDE),
+                "mp" => Some(Features::MULTIPROCESSING),
+                "sec" | "nodsp" => Some(Features::NONE),
+                _ => None,
+            };
+            if let (Some(features), Some(feature)) = (&mut board.features, feature) {
+                *features = if option == "nodsp" {
+                    features.without(Features::THUMB_DSP)
+                } else {
+                    features.and(feature)
+                };
+                continue;
+            }
             board.fpu = match option {
                 "nofp" => Some(Fpu::NONE),
                 "nofp.dp" => Fpu::with(parts.without(Parts::DOUBLE | Parts::D32 | Parts::NEON)),
                 "nosimd" => Fpu::with(parts.without(Parts::NEON)),
-                _ => return Err(unknown()),
+                _ => Some(
+                    cpu.and_then(|cpu| added_fpu(cpu.architecture, option))
+                        .ok_or_else(unknown)?,
+                ),
             };
             board.is_fpu_assumed = false;
         }
@@ -73,55 +147,35 @@ impl Board {
         })
     }
 
-    fn arm(name: &str) -> Option<Self> {
-        // QEMU's names and the makers' are often shorter than GCC's.
-        let cpu = Cpu::named(match name {
-            "arm926" => "arm926ej-s",
-            "arm946" => "arm946e-s",
-            "arm1026" => "arm1026ej-s",
-            "arm1136" => "arm1136jf-s",
-            "arm1176" => "arm1176jzf-s",
-            "cortex-m4f" => "cortex-m4",
-            "cortex-r5f" => "cortex-r5",
-            "armv6kz" | "armv6zk" => "armv6k",
-            "armv6s-m" => "armv6-m",
-            _ => name,
-        })?;
+    fn arm(cpu: Cpu) -> Self {
         let Architecture {
             version,
-            profile,
             name: architecture,
             ..
         } = cpu.architecture;
-        let fpu = match cpu.fpu.and_then(Fpu::named) {
-            _ if cpu.name == "arm7500fe" => Fpu::named("fpa11"),
-            // Few ARM9 and ARM10 chips have the coprocessor, and an architecture does not say.
-            Some(_) if version < 6 => None,
-            None if cpu.name == architecture
-                && !["armv6-m", "armv7-m", "armv8-m.base"].contains(&architecture) =>
-            {
-                None
-            }
-            None => Some(Fpu::NONE),
-            Some(fpu) if profile == Profile::Application && fpu.parts.contains(Parts::D32) => {
-                Fpu::with(fpu.parts | Parts::NEON)
-            }
-            Some(fpu) => Some(fpu),
+        let best = best_fpu(&cpu);
+        let fpu = match cpu.name {
+            "arm7500fe" => Fpu::named("fpa11"),
+            // These controllers' cores are hardly ever made with the coprocessor.
+            "arm946e-s" | "arm966e-s" | "arm968e-s" => Some(Fpu::NONE),
+            // Only some other ARM9 and ARM10 chips have it, and an architecture does not say.
+            name if name == architecture && (version < 5 || best != Fpu::NONE) => None,
+            _ if version < 6 && best != Fpu::NONE => None,
+            _ => Some(best),
         };
-        let is_fpu_assumed = version >= 7 && fpu.is_some_and(|fpu| fpu != Fpu::NONE);
-        Some(Self {
+        Self {
             name: None,
             family: Some(Family::Arm),
             fpu,
-            is_fpu_assumed,
+            is_fpu_assumed: version != 6 && fpu.is_some() && best != Fpu::NONE,
             features: Some(cpu.features),
-        })
+        }
     }
 
     fn m68k(name: &str) -> Option<Self> {
         let fpu = match name.trim_start_matches(['m', 'c']) {
-            "68000" | "68008" | "68010" | "pu32" | "68lc040" | "68ec040" | "68lc060"
-            | "68ec060" => Some(Fpu::NONE),
+            "68000" | "68008" | "68010" | "68302" | "68332" | "pu32" | "68lc040" | "68ec040"
+            | "68lc060" | "68ec060" => Some(Fpu::NONE),
             "68020" | "68030" | "68ec020" | "68ec030" => None,
             "68040" | "68060" => Fpu::named("68040"),
             _ => return None,
@@ -259,5 +313,33 @@ impl std::fmt::Display for Board {
             Some(fpu) => write!(f, " with {}", fpu.name),
             None => Ok(()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Board;
+
+    /// From the ARM options in GCC's manual.
+    #[test]
+    fn a_name_and_its_options_give_the_fpu() {
+        for (name, fpu) in [
+            ("armv7-a", None),
+            ("arm926", None),
+            ("arm946e-s", Some("none")),
+            ("Cortex-M0+", Some("none")),
+            ("armv7-a+fp", Some("vfpv3-d16")),
+            ("armv7-a+mp+neon-vfpv4", Some("neon-vfpv4")),
+            ("armv7ve+simd", Some("neon-vfpv4")),
+            ("armv7e-m+fp", Some("fpv4-sp-d16")),
+            ("armv7e-m+fp.dp", Some("fpv5-d16")),
+            ("cortex-m7+nofp.dp", Some("fpv5-sp-d16")),
+            ("cortex-m33+nodsp", Some("fpv5-sp-d16")),
+            ("cortex-a15.cortex-a7", Some("neon-vfpv4")),
+        ] {
+            let board = Board::with_cpu(name).unwrap();
+            assert_eq!(board.fpu.map(|fpu| fpu.name), fpu, "{name}");
+        }
+        assert!(Board::with_cpu("cortex-m4+wings").is_err());
     }
 }

@@ -118,6 +118,10 @@ static TABLE: LazyLock<HashMap<String, Known>> = LazyLock::new(|| {
             );
         }
     }
+    helper(
+        "__gcc_qadd __gcc_qsub __gcc_qmul __gcc_qdiv".into(),
+        "lll".into(),
+    );
     // "Run-time ABI for the Arm Architecture".
     for (r, other) in [('f', 'd'), ('d', 'f')] {
         for op in ["add", "sub", "rsub", "mul", "div"] {

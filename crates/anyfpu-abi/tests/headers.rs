@@ -43,6 +43,7 @@ fn arguments_follow_the_aapcs() {
     let cases = [
         ("int f(float, D4, D2, D2, float);", "s0, d1-d4, d5:d6, sp+0, sp+16, r0", "r0, r2:r3+sp+0, sp+24, sp+40, sp+56, r0"),
         ("void f(D4, D4, double, int, int, I3);", "d0-d3, d4-d7, sp+0, r0, r1, sp+8, -", "r0-r3+sp+0, sp+16, sp+48, sp+56, sp+60, sp+64, -"),
+        ("typedef __simd128_float32_t Q; Q f(__simd64_int8_t, Q);", "d0, q1, q0", "r0:r1, r2:r3+sp+0, r0-r3"),
         ("F2 f(int n);", "r0, s0:s1", "r1, through r0"),
         ("double f(double, ...);", "r0:r1, r0:r1", "r0:r1, r0:r1"),
         ("__attribute__((pcs(\"aapcs\"))) float f(float);", "r0, r0", "r0, r0"),

@@ -6,7 +6,7 @@ use super::calls::declared;
 use super::data::{Declaration, View};
 use super::layout::Layouts;
 use super::report::{Finding, Topic, Verdict};
-use super::usage::{Site, Usage, Usages};
+use super::usage::{Callee, Site, Usage, Usages};
 use crate::build::Passing;
 use crate::code::registers::Regs;
 use crate::code::step::Target;
@@ -117,6 +117,20 @@ fn passes_floats(site: &Site, passing: Passing, results: Regs) -> Option<bool> {
     }
 }
 
+/// Whether `function` is seen to use the FPU's registers in a call through a pointer.
+fn calls_back_with_floats(usages: &Usages, function: Callee) -> bool {
+    let seen = || {
+        let (index, function) = function.unit.zip(function.function)?;
+        let unit = usages.scope.units[index];
+        let (results, analysis) = (unit.code()?.roles.results, usages.analyse(index, function)?);
+        let mut sites = unit.summary(function)?.calls.iter().zip(&analysis.1);
+        Some(sites.any(|(call, site)| {
+            call.pointer.is_some() && passes_floats(site, Passing::Float, results) == Some(true)
+        }))
+    };
+    seen() == Some(true)
+}
+
 /// Judges by code the functions whose addresses are taken, where another convention calls through pointers.
 pub fn check_untyped(usages: &Usages, findings: &mut Vec<Finding>) {
     let units = &usages.scope.units;
@@ -186,9 +200,14 @@ pub fn check_untyped(usages: &Usages, findings: &mut Vec<Finding>) {
                 .unit
                 .filter(|_| callee.function.is_some())
                 .and_then(|owner| Some((units[owner], units[owner].passing()?.0)));
-            if let Some((owner, own)) =
-                own.filter(|own| shows_floats(&usages.of_callee(unit, callee, code.roles), own.1))
-            {
+            // Code that only copies a value in core registers does not show what the value is.
+            let has_floats = |&(_, own): &(_, Passing)| {
+                shows_floats(&usages.of_callee(unit, callee, code.roles), own)
+                    || own == Passing::Core
+                        && passing == own
+                        && receiver.is_some_and(|it| calls_back_with_floats(usages, it))
+            };
+            if let Some((owner, own)) = own.filter(has_floats) {
                 taken.push((owner, own, callee.name, receiver.filter(|_| own == passing)));
             }
         }
@@ -227,7 +246,7 @@ pub fn check_untyped(usages: &Usages, findings: &mut Vec<Finding>) {
         let finding = Finding::new(verdict, Topic::Linking, &[unit, owner], summary)
             .symbol(name)
             .because(format!(
-                "{owner} is {}, and the function's code takes or gives a floating-point value",
+                "{owner} is {}, and the code shows that the function takes or gives a floating-point value",
                 owner.build.name_of(passing)
             ))
             .because(format!(

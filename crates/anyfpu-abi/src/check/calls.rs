@@ -7,6 +7,7 @@ use object::elf;
 use super::contract::{Contract, Side};
 use super::layout::{Layouts, has_floats};
 use super::loader::is_toolchains;
+use super::long_double;
 use super::report::{Finding, Report, Topic, Verdict};
 use super::usage::{Callee, Site, Usage, Usages};
 use crate::build::{Family, Passing};
@@ -157,18 +158,32 @@ impl<'a, 'b> Calls<'a, 'b> {
 
     /// Judges a call from `caller` whose code is not seen, so that it may pass anything.
     pub fn check_unseen(&mut self, caller: usize, callee: Callee<'a>) {
-        if let Some(roles) = Roles::of(&self.usages.scope.units[caller].build) {
-            self.check(
+        let Some(roles) = Roles::of(&self.usages.scope.units[caller].build) else {
+            return self.check_long_double(
                 caller,
-                &[],
                 &Site {
                     callee,
-                    forwarded: roles.arguments,
-                    relays: true,
                     ..Site::default()
                 },
-                roles,
+                &Usage::default(),
             );
+        };
+        let site = Site {
+            callee,
+            forwarded: roles.arguments,
+            relays: true,
+            ..Site::default()
+        };
+        self.check(caller, &[], &site, roles);
+    }
+
+    fn check_long_double(&mut self, index: usize, site: &Site<'a>, usage: &Usage) {
+        let (units, name) = (&self.usages.scope.units, site.callee.name);
+        if let Some(owner) = site.callee.unit
+            && let Some(finding) = long_double::check(units[index], units[owner], site, usage)
+            && self.reported.insert((index, owner, name, finding.verdict))
+        {
+            self.report.findings.push(finding);
         }
     }
 
@@ -322,6 +337,9 @@ impl<'a, 'b> Calls<'a, 'b> {
         if verdict == Verdict::CannotTell && (caller.unit.is_bridged || callee.unit.is_bridged) {
             return;
         }
+        if verdict == Verdict::Compatible && is_apart {
+            self.check_long_double(index, &site, &usage);
+        }
         let key = if name.is_empty() { function } else { name };
         if verdict != Verdict::Compatible && self.reported.insert((index, owner, key, verdict)) {
             let finding = self.explain(verdict, &contract, caller, callee);
@@ -405,7 +423,7 @@ impl<'a, 'b> Calls<'a, 'b> {
         sides
     }
 
-    /// The convention of the link's flags, which the objects with machine code show.
+    /// The convention of the link's flags, which the object with `main` shows, or else those with machine code.
     fn link_passing(&self) -> Option<(Passing, &'static str)> {
         let objects = self
             .usages
@@ -413,12 +431,17 @@ impl<'a, 'b> Calls<'a, 'b> {
             .units
             .iter()
             .filter(|unit| unit.role == Role::Object && unit.member.is_none());
+        let has_main = |unit: &Unit| {
+            unit.symbols
+                .iter()
+                .any(|it| it.is_defined && it.name == b"main")
+        };
         let unit = objects
             .filter(|unit| unit.build.passing.is_some())
-            .min_by_key(|unit| unit.intermediate.is_some())?;
+            .min_by_key(|unit| (!has_main(unit), unit.intermediate.is_some()))?;
         Some((
             unit.build.passing?,
-            "the link's flags, taken to be those of the other objects",
+            "the link's flags, taken to be those of the main program",
         ))
     }
 

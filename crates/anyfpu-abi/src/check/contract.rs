@@ -229,7 +229,7 @@ impl Contract<'_> {
                     Verdict::Incompatible
                 }
                 _ if (given & inputs.perhaps).any() => {
-                    unknown_if(is_undeclared && self.usage.is_unread)
+                    unknown_if(is_undeclared && (self.usage.is_unread || unset.any()))
                 }
                 _ if (unset & inputs.float).any() => Verdict::Incompatible,
                 _ if self.is_apart
@@ -238,6 +238,11 @@ impl Contract<'_> {
                 {
                     Verdict::Incompatible
                 }
+                // Within one file, the caller may be keeping one value and handing on another.
+                _ if !self.is_apart && self.callee.passing.is_none() => unknown_if(
+                    (unset - Regs::one(STACK)).any()
+                        && (given & first(self.roles.arguments.float())).any(),
+                ),
                 _ => unknown_if(is_undeclared),
             };
         }
@@ -328,7 +333,10 @@ impl Contract<'_> {
         }
         match (self.caller.passing, self.callee.passing) {
             _ if self.has_prototype() => Verdict::Compatible,
-            (Some(Float), Some(Core)) if site.relays && !usage.is_variadic => {
+            // A caller that reads the core result knows that it is there.
+            (Some(Float), Some(Core))
+                if site.relays && core_read.is_empty() && !usage.is_variadic =>
+            {
                 let is_integer = outputs.core() == first(self.roles.results.core())
                     && (outputs & usage.integer_outputs).any();
                 incompatible_if(usage.float_outputs.any())

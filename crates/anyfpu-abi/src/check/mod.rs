@@ -12,6 +12,7 @@ mod data;
 mod inputs;
 mod layout;
 mod loader;
+mod long_double;
 mod report;
 mod running;
 mod scope;

@@ -360,7 +360,7 @@ pub fn check<'a>(usages: &Usages<'a, '_>, board: &Board, report: &mut Report) {
         note(
             &[],
             format!(
-                "the board is taken to be {board}; some such chips have less, so give --fpu if yours does"
+                "the board is taken to be {board}; such chips vary, so give --fpu if yours differs"
             ),
         );
     }

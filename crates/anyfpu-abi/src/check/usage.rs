@@ -302,10 +302,11 @@ impl<'a, 'b> Usages<'a, 'b> {
                 .map(|&callee| self.of_callee(owner, callee, roles)),
         );
         self.depth.set(self.depth.get() - 1);
-        // A compiler that passes values in core registers forwards none in the FPU's.
-        let forwards_floats =
-            owner.role != Role::Object || owner.passing().is_none_or(|it| it.0 == Passing::Float);
-        let analysis = Rc::new(Tracer::new(summary, &usages, roles).run(callees, forwards_floats));
+        let passing = owner
+            .passing()
+            .filter(|_| owner.role == Role::Object)
+            .map(|it| it.0);
+        let analysis = Rc::new(Tracer::new(summary, &usages, roles).run(callees, passing));
         self.done
             .borrow_mut()
             .insert((unit, function), Some(analysis.clone()));
@@ -442,7 +443,23 @@ impl<'c> Tracer<'c> {
         self.usage.perhaps_outputs |= self.usage.outputs | self.usage.relayed;
     }
 
-    fn run<'a>(mut self, callees: Vec<Callee<'a>>, forwards_floats: bool) -> Analysis<'a> {
+    /// Whether code of this convention could mean to hand on `origin`, which it left lying in `reg`.
+    /// If not, a callee that reads it says nothing of where it came from.
+    fn may_hand_on(&self, passing: Option<Passing>, reg: Reg, origin: Value) -> bool {
+        match (passing, origin) {
+            (Some(Passing::Core), Value::Entry(own) | Value::Result(own, _)) => {
+                own != reg || !Regs::FLOAT.has(reg)
+            }
+            (Some(Passing::Float), Value::Result(own, call))
+                if own == reg && Regs::CORE.has(reg) =>
+            {
+                self.callees[call as usize].outputs.float().is_empty()
+            }
+            _ => true,
+        }
+    }
+
+    fn run<'a>(mut self, callees: Vec<Callee<'a>>, passing: Option<Passing>) -> Analysis<'a> {
         self.add_exits();
         let mut sites = Vec::with_capacity(callees.len());
         for (index, callee) in callees.into_iter().enumerate().rev() {
@@ -463,9 +480,7 @@ impl<'c> Tracer<'c> {
             };
             for (reg, &value) in self.roles.arguments.iter().zip(&call.arguments.values) {
                 let (origin, is_fpus) = (self.origin(value), Regs::FLOAT.has(reg));
-                if usage.inputs.perhaps.has(reg)
-                    && (forwards_floats || !is_fpus || origin != Value::Entry(reg))
-                {
+                if usage.inputs.perhaps.has(reg) && self.may_hand_on(passing, reg, origin) {
                     self.note(
                         value,
                         usage

@@ -51,6 +51,10 @@ fn add_integer(
         _ => (false, true),
     };
     let value = match (op, instruction.operands[0], symbol) {
+        // This loads a variable. Other modes load an address from the global offset table.
+        (Move | Movea, Some(Operand::Memory(at)), _) if at.mode == Mode::AbsoluteLong => {
+            Value::Unknown
+        }
         (Move | Movea | Lea, _, Some(symbol)) => Value::Symbol(symbol),
         (Move | Movea | Moveq, Some(Operand::Immediate(value)), _) => Value::Constant(value),
         (Lea, Some(Operand::Memory(address)), _) => {

@@ -19,6 +19,32 @@ pub const TYPED: &str = "declarations";
 const BUILT_IN: &str =
     "typedef int __fp16, __bf16, __int128, __int128_t, __uint128_t, __float128, extended, comp;\n";
 
+/// The types that GCC has built in for `arm_neon.h`, if `source` uses any.
+fn neon_types(source: &str) -> String {
+    if !source.contains("__simd64_") {
+        return String::new();
+    }
+    #[rustfmt::skip]
+    let lanes = [
+        ("int8", "signed char"), ("int16", "short"), ("int32", "int"), ("int64", "long long"),
+        ("uint8", "unsigned char"), ("uint16", "unsigned short"), ("uint32", "unsigned"),
+        ("uint64", "unsigned long long"), ("poly8", "signed char"), ("poly16", "short"),
+        ("float16", "__fp16"), ("bfloat16", "__bf16"), ("float32", "float"),
+    ];
+    let vectors = lanes.iter().flat_map(|(name, lane)| {
+        [64, 128].map(|bits| {
+            format!(
+                "typedef {lane} __simd{bits}_{name}_t __attribute__((vector_size({})));\n",
+                bits / 8
+            )
+        })
+    });
+    let scalars = "typedef long long __builtin_neon_di, __builtin_neon_udi, __builtin_neon_poly64;
+        typedef signed char __builtin_neon_poly8; typedef short __builtin_neon_poly16;
+        typedef __int128 __builtin_neon_poly128;\n";
+    vectors.chain([scalars.into()]).collect()
+}
+
 const KEPT_ATTRIBUTES: [&str; 10] = [
     "aligned",
     "packed",
@@ -72,7 +98,7 @@ struct Token<'a> {
 impl Tidied {
     pub fn new(preprocessed: &str) -> Result<Self, Error> {
         let mut this = Self {
-            text: BUILT_IN.into(),
+            text: BUILT_IN.to_owned() + &neon_types(preprocessed),
             ..Self::default()
         };
         this.files.push(File {

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use anyfpu_arm_isa::{Cpu, Features};
 
 use super::{Error, Fault, Library, Report, Settings, last, limits};
+use crate::board::arm_cpu;
 use crate::build::{Build, Family, Passing};
 use crate::file::attributes::arm as tag;
 use crate::file::{self, Attributes, Elf, Format, Header, Mapped};
@@ -101,8 +102,13 @@ pub fn examine(program: &str, words: &[String]) -> Result<Report, Error> {
     let probe = match probe {
         Ok(probe) => probe,
         Err(cause) => {
+            // The probe's path and line mean nothing to the user.
+            let cause = cause
+                .split_once("probe.c:")
+                .and_then(|it| it.1.split_once(' '))
+                .map_or(&*cause, |it| it.1);
             let fix = match last(&driver.flags, "-mfloat-abi=") {
-                Some("hard") if cause.contains("FPU") => {
+                Some("hard") if cause.contains("FPU") || cause.contains("Thumb-1") => {
                     "Use -mfloat-abi=soft, or name a CPU that has an FPU."
                 }
                 _ => "Correct the flags.",
@@ -112,6 +118,10 @@ pub fn examine(program: &str, words: &[String]) -> Result<Report, Error> {
                 format!("The compiler rejects these flags: {cause}"),
                 fix,
             );
+            let [cpu, fpu] = ["-mcpu=", "-mfpu="].map(|flag| last(&driver.flags, flag));
+            if let Some((cpu, fpu)) = cpu.and_then(arm_cpu).zip(fpu.and_then(Fpu::named)) {
+                limits::check_pair(&cpu, fpu, &mut report);
+            }
             return Ok(report);
         }
     };
@@ -124,8 +134,8 @@ pub fn examine(program: &str, words: &[String]) -> Result<Report, Error> {
             .map(|line| format!("The compiler says: {line}")),
     );
 
-    let named = last(&driver.flags, "-mcpu=").and_then(limits::cpu);
-    let cpu = named.or_else(|| limits::cpu(probe.build.architecture.as_deref()?));
+    let named = last(&driver.flags, "-mcpu=").and_then(arm_cpu);
+    let cpu = named.or_else(|| arm_cpu(probe.build.architecture.as_deref()?));
     let cpu = cpu.filter(|_| probe.build.family == Family::Arm);
     check_code(&probe, cpu, &mut report);
     let is_default = report.multilib == plain.ask("-print-multi-directory");
@@ -195,7 +205,7 @@ impl Driver<'_> {
             (true, _) => Ok((out, error)),
             (false, first) => Err(error
                 .lines()
-                .find(|line| line.contains("error"))
+                .find(|line| line.contains("error") || line.contains("sorry"))
                 .or(first)
                 .map_or_else(|| format!("{} failed", self.program), String::from)),
         }
@@ -390,12 +400,7 @@ fn misfits(library: &Build, code: &Build, cpu: Option<Cpu>) -> Vec<String> {
             code.name_of(own)
         ));
     }
-    if let Some((needed, cpu)) = library
-        .architecture
-        .as_deref()
-        .and_then(limits::cpu)
-        .zip(cpu)
-    {
+    if let Some((needed, cpu)) = library.architecture.as_deref().and_then(arm_cpu).zip(cpu) {
         let needs = needed.features.without(if library.is_thumb_only {
             Features::ARM
         } else {

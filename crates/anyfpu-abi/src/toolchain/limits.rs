@@ -1,42 +1,10 @@
 //! Which FPUs an ARM CPU can have.
 
-use anyfpu_arm_isa::{Architecture, Cpu, Profile};
+use anyfpu_arm_isa::Cpu;
 
 use super::{Fault, Report};
-use crate::fpu::{Fpu, Parts};
-
-/// The CPU that `-mcpu` or `-march` names, with any `+extension` ignored.
-pub fn cpu(name: &str) -> Option<Cpu> {
-    let name = name.split(['+']).next()?;
-    let name = match name {
-        "generic-armv7-a" => "armv7-a",
-        "armv6kz" | "armv6z" | "armv6zk" => "armv6k",
-        "armv6s-m" => "armv6-m",
-        "armv8.1-m.main" => "armv8-m.main",
-        _ if name.starts_with("armv8.") || name.starts_with("armv9") => "armv8-a",
-        _ => name,
-    };
-    Cpu::named(name)
-}
-
-/// The most that any chip with this CPU, or of this architecture, has.
-fn best_fpu(cpu: &Cpu) -> Fpu {
-    let architecture = cpu.architecture;
-    let name = match (architecture.profile, architecture.version) {
-        // It has VFPv4, though GCC assumes less.
-        _ if cpu.name == "cortex-a5" => "vfpv4",
-        _ if cpu.name != architecture.name => cpu.fpu.unwrap_or("none"),
-        _ if [Architecture::V7E_M, Architecture::V8_M_MAIN].contains(&architecture) => "fpv5-d16",
-        (Profile::Microcontroller, _) | (_, ..5) => "none",
-        (_, 5 | 6) => "vfpv2",
-        (_, 7) => "vfpv4",
-        _ => "fp-armv8",
-    };
-    let fpu = Fpu::named(name).unwrap_or(Fpu::NONE);
-    // Every CPU that can have 32 registers can have NEON.
-    let with_neon = Fpu::with(fpu.parts | Parts::NEON).filter(|_| fpu.parts.contains(Parts::D32));
-    with_neon.unwrap_or(fpu)
-}
+use crate::board::best_fpu;
+use crate::fpu::Fpu;
 
 /// Reports it if `cpu` cannot have `fpu`, or has one that goes unused.
 pub fn check_pair(cpu: &Cpu, fpu: Fpu, report: &mut Report) {

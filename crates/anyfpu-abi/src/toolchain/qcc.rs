@@ -7,6 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Error, Fault, Report, Settings, last, limits};
+use crate::board::arm_cpu;
 use crate::fpu::Fpu;
 
 /// The lines that give the compiler's options and the preprocessor's.
@@ -55,7 +56,7 @@ pub fn examine(path: &Path, flags: &[String]) -> Result<Report, Error> {
     };
     let cpu = last(&flags, "-mcpu=")
         .or(chosen.architecture.as_deref())
-        .and_then(limits::cpu);
+        .and_then(arm_cpu);
     if let Some((cpu, fpu)) = cpu.zip(chosen.fpu.as_deref().and_then(Fpu::named)) {
         limits::check_pair(&cpu, fpu, &mut report);
     }
@@ -84,14 +85,7 @@ pub fn examine(path: &Path, flags: &[String]) -> Result<Report, Error> {
 fn settings(flags: &[String]) -> Settings {
     let value = |prefix| last(flags, prefix).map(String::from);
     let abi = value("-mfloat-abi=");
-    let of_cpu = || {
-        Some(
-            limits::cpu(last(flags, "-mcpu=")?)?
-                .architecture
-                .name
-                .into(),
-        )
-    };
+    let of_cpu = || Some(arm_cpu(last(flags, "-mcpu=")?)?.architecture.name.into());
     Settings {
         architecture: value("-march=").or_else(of_cpu),
         fpu: if abi.as_deref() == Some("soft") {
