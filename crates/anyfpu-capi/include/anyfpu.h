@@ -1863,6 +1863,7 @@ anyfpu_status anyfpu_sane_num_to_string(int32_t n, char *text, size_t size);
 
 /* StringToNum. As on the Macintosh, nothing is checked. */
 int32_t anyfpu_sane_string_to_num(const char *text, size_t length);
+
 /* ==== Motorola 88100 ========================================================================== */
 
 /* An 88100's FPU: its control registers. Numbers live in the CPU's registers. */
