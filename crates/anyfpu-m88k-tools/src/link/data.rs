@@ -97,6 +97,7 @@ impl<'a> Data<'a> {
         Place::Data {
             piece: self.pieces.len() as u32 - 1,
             offset: 0,
+            address: 0,
         }
     }
 
@@ -112,6 +113,7 @@ impl<'a> Data<'a> {
         Place::Data {
             piece: piece as u32,
             offset,
+            address: 0,
         }
     }
 

@@ -106,7 +106,7 @@ pub fn link(inputs: &[Input], options: &Options) -> Result<Output, Error> {
     let objects = read(inputs, options)?;
     let mut data = Data::gather(&objects, !matches!(options.order, Order::Input));
     let mut text = Text::gather(&objects)?;
-    let places = Places::resolve(&objects, &text, &mut data, options.is_library)?;
+    let mut places = Places::resolve(&objects, &text, &mut data, options.is_library)?;
 
     let text_address = match options.text {
         None if options.is_library => return Err(Error::LibraryNeedsAddress),
@@ -121,6 +121,7 @@ pub fn link(inputs: &[Input], options: &Options) -> Result<Output, Error> {
     let bases = Bases((!options.is_library).then_some(data_address));
     data.place_in_input_order(data_address)?;
     let saved = order::improve(options.order, &objects, &places, &text, &mut data, bases)?;
+    places.settle(&data);
 
     text.plan(&objects, &places, &data, bases)?;
     text.lay_out(text_address)?;

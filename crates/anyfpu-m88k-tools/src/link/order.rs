@@ -56,7 +56,7 @@ fn uses(
     let (mut uses, mut sharing) = (Vec::new(), HashMap::<_, Vec<usize>>::new());
     for (number, index, relocation) in text.immediates(objects) {
         if let Some(symbol) = relocation.symbol
-            && let Place::Data { piece, offset } = places.get(number, symbol)
+            && let Place::Data { piece, offset, .. } = places.get(number, symbol)
         {
             if profile.is_some() {
                 let name = objects[number].file.symbols[symbol as usize].name;

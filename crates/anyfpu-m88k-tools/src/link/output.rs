@@ -246,12 +246,20 @@ impl<'a> Builder<'a, '_> {
         let mut immediates: Vec<_> = self.text.immediates(self.objects).collect();
         immediates.sort_by_key(|&(_, word, _)| word);
         immediates.dedup_by_key(|&mut (_, word, _)| word);
+        // One look answers for each further reference to a symbol, however many symbols there are.
+        let mut known: Vec<_> = (self.symbols.iter())
+            .map(|symbols| vec![None; symbols.len()])
+            .collect();
+        self.file.sections[TEXT].relocations.reserve(used.len());
         for ((object, _, relocation), &address) in immediates.into_iter().zip(used) {
-            if let Some(symbol) = relocation.symbol
-                && let Place::Data { .. } = self.places.get(object, symbol)
-            {
-                let (object, index) = self.places.definition(object, symbol);
-                let symbol = Some(self.add_symbol(object, index));
+            let symbol = relocation.symbol.and_then(|symbol| {
+                *known[object][symbol as usize].get_or_insert_with(|| {
+                    let is_data = matches!(self.places.get(object, symbol), Place::Data { .. });
+                    let (object, index) = self.places.definition(object, symbol);
+                    is_data.then(|| self.add_symbol(object, index))
+                })
+            });
+            if symbol.is_some() {
                 let text = &mut self.file.sections[TEXT];
                 text.relocations.push(Relocation {
                     offset: address + 2 - text.address,

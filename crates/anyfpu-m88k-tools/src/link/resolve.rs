@@ -73,6 +73,8 @@ pub enum Place {
     Data {
         piece: u32,
         offset: u32,
+        /// Set by [`Places::settle`], which spares each reference a look at the piece.
+        address: u32,
     },
     /// This far from the start of the data.
     Base(u32),
@@ -106,6 +108,10 @@ fn strength(symbol: &Symbol) -> u8 {
     }
 }
 
+fn is_export(symbol: &Symbol) -> bool {
+    symbol.binding != Binding::Local && symbol.home != Home::Undefined
+}
+
 /// A name that all files share.
 struct Global {
     object: usize,
@@ -116,10 +122,11 @@ struct Global {
 }
 
 fn globals<'a>(objects: &[Object<'a>]) -> Result<HashMap<&'a [u8], Global>, Error> {
-    let mut globals = HashMap::new();
+    let symbols = objects.iter().flat_map(|object| &object.file.symbols);
+    let mut globals = HashMap::with_capacity(symbols.filter(|symbol| is_export(symbol)).count());
     for (object, Object { name, file, .. }) in objects.iter().enumerate() {
         for (index, symbol) in file.symbols.iter().enumerate() {
-            if symbol.binding == Binding::Local || symbol.home == Home::Undefined {
+            if !is_export(symbol) {
                 continue;
             }
             let new = Global {
@@ -223,9 +230,29 @@ impl Places {
         Ok(places)
     }
 
+    /// Notes where the data has finally been put.
+    pub fn settle(&mut self, data: &Data) {
+        for place in self.places.iter_mut().flatten() {
+            if let Place::Data {
+                piece,
+                offset,
+                address,
+            } = place
+            {
+                *address = data.pieces[*piece as usize].address + *offset;
+            }
+        }
+    }
+
     fn check_defined(&self, objects: &[Object]) -> Result<(), Error> {
         let (mut messages, mut seen) = (Vec::new(), HashSet::new());
         for (number, object) in objects.iter().enumerate() {
+            if !self.places[number]
+                .iter()
+                .any(|place| matches!(place, Place::Nowhere))
+            {
+                continue;
+            }
             for (index, section) in object.sections() {
                 for relocation in &section.relocations {
                     for symbol in [relocation.symbol, relocation.minus].into_iter().flatten() {
@@ -265,6 +292,7 @@ impl Places {
 
     /// What `symbol + addend` names. Within its own text section, a sum names the instruction that
     /// it did in the source.
+    #[inline]
     pub fn target(&self, object: usize, symbol: Option<u32>, addend: u32, data: &Data) -> Target {
         let address = match symbol.map_or(Place::Nowhere, |symbol| self.get(object, symbol)) {
             Place::Text { offset, start, end } => {
@@ -281,7 +309,7 @@ impl Places {
             }
             Place::Nowhere => 0,
             Place::Absolute(address) => address,
-            Place::Data { piece, offset } => data.pieces[piece as usize].address + offset,
+            Place::Data { address, .. } => address,
             Place::Base(offset) => data.range().start.wrapping_add(offset),
             Place::End => data.range().end,
         };

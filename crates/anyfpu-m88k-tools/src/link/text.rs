@@ -6,10 +6,10 @@ use anyfpu_m88k::{Field, Instruction};
 
 use super::data::Data;
 use super::expansion::{Branch, MAX_WORDS, Reach, Site};
-use super::resolve::{Object, Place, Places, Target};
+use super::resolve::{Object, Places, Target};
 use super::route::{Bases, FIRST_BASE, Route, is_rewritable};
 use super::{Error, Summary};
-use crate::elf::{Binding, CODE_MARK, DATA_MARK, Home, MAX_CONTENTS, Patch, Relocation};
+use crate::elf::{Binding, CODE_MARK, Contents, DATA_MARK, Home, MAX_CONTENTS, Patch, Relocation};
 
 /// What is known of a word.
 mod is {
@@ -30,12 +30,15 @@ const FIRST_USER_VECTOR: i32 = 128;
 /// distance that is left alone, which bounds their number.
 const EXACT_PASSES: u32 = 6;
 
-/// All that a pass needs of a site's expansion, in few enough bytes to stay in the cache.
-struct Footprint {
+/// A distance in a branch's field, in few enough bytes for a pass over them all to be quick.
+#[derive(Clone, Copy)]
+struct Span {
+    site: u32,
+    /// The site's first word in the source, and the branch's place in its expansion.
     index: u32,
-    words: u8,
-    slot_entry: Option<u8>,
-    distance: Option<(u8, Field)>,
+    word: u8,
+    field: Field,
+    target: Target,
 }
 
 #[derive(Default)]
@@ -197,42 +200,32 @@ impl Text {
         data: &Data,
         bases: Bases,
     ) -> Result<(), Error> {
+        let sections = objects.iter().flat_map(Object::text_sections);
+        let relocations = sections.map(|(_, section)| section.relocations.len());
+        self.sites.reserve(relocations.sum());
         for (number, object) in objects.iter().enumerate() {
-            let exported = object
-                .file
-                .symbols
-                .iter()
-                .zip(0..)
-                .filter(|(symbol, _)| symbol.binding != Binding::Local);
-            let named = object
-                .sections()
-                .flat_map(|(_, section)| &section.relocations)
-                .flat_map(|relocation| {
-                    let addend = if relocation.minus.is_some() {
-                        0
-                    } else {
-                        relocation.addend
-                    };
-                    relocation.symbol.map(|symbol| (symbol, addend))
-                });
-            for (symbol, addend) in exported.map(|(_, symbol)| (symbol, 0)).chain(named) {
-                if let Place::Text { .. } = places.get(number, symbol)
-                    && let Target::Text { offset, .. } =
-                        places.target(number, Some(symbol), addend, data)
-                {
-                    self.flags[offset as usize / 4] |= is::ENTERED;
+            let symbols = object.file.symbols.iter().zip(0..);
+            for (_, symbol) in symbols.filter(|(symbol, _)| symbol.binding != Binding::Local) {
+                self.enter(places.target(number, Some(symbol), 0, data));
+            }
+            for (index, section) in object.sections() {
+                for relocation in &section.relocations {
+                    let target = places.target(number, relocation.symbol, relocation.addend, data);
+                    self.enter(match relocation.minus {
+                        Some(_) => places.target(number, relocation.symbol, 0, data),
+                        None => target,
+                    });
+                    if section.contents == Contents::Text {
+                        let offset = self.start_of(number, index) + relocation.offset;
+                        let fail = |problem| object.error(index, relocation.offset & !3, problem);
+                        self.note(offset, relocation, target, bases).map_err(fail)?;
+                    }
                 }
             }
         }
-        for (number, object) in objects.iter().enumerate() {
-            for (index, section) in object.text_sections() {
-                for relocation in &section.relocations {
-                    let offset = self.start_of(number, index) + relocation.offset;
-                    let target = places.target(number, relocation.symbol, relocation.addend, data);
-                    self.note(offset, relocation, target, bases)
-                        .map_err(|problem| object.error(index, relocation.offset & !3, problem))?;
-                }
-            }
+        for site in &mut self.sites {
+            site.slot_is_entered =
+                site.follows_trap || self.flags[site.index as usize + 1] & is::ENTERED != 0;
         }
         self.alignments.sort_unstable();
         self.sites.sort_by_key(|site| site.index);
@@ -245,6 +238,12 @@ impl Text {
             is_same
         });
         Ok(())
+    }
+
+    fn enter(&mut self, target: Target) {
+        if let Target::Text { offset, .. } = target {
+            self.flags[offset as usize / 4] |= is::ENTERED;
+        }
     }
 
     fn note(
@@ -301,7 +300,6 @@ impl Text {
         site.index = first as u32;
         site.has_slot = self.flags[first] & is::DELAYED != 0;
         site.follows_trap = self.follows(first, is::TRAP);
-        site.slot_is_entered = site.follows_trap || self.flags[first + 1] & is::ENTERED != 0;
         if first + site.source_words() > self.words.len() || self.follows(first, is::DELAYED) {
             return Err("a delay slot must hold one instruction that is not a branch");
         }
@@ -312,101 +310,114 @@ impl Text {
     /// Gives every word its address, and repairs the branches that then fall short.
     pub fn lay_out(&mut self, start: u32) -> Result<(), Error> {
         self.start = start;
-        let mut footprints: Vec<_> = self.sites.iter().map(|site| self.footprint(site)).collect();
+        let mut strides = vec![1; self.words.len()];
+        let mut spans: Vec<_> = (0..self.sites.len())
+            .filter_map(|site| self.measure(site, &mut strides))
+            .collect();
         for pass in 0_u32.. {
-            let distances = self.assign_addresses(&footprints)?;
-            let is_short =
-                |text: &Self, &(site, from, field): &(usize, u32, Field), margin: u32| {
-                    let target = text.sites[site]
-                        .branch
-                        .map_or(from, |branch| text.address(branch.target));
-                    let words = i64::from(target.wrapping_sub(from) as i32 >> 2) << margin.min(32);
-                    !i32::try_from(words).is_ok_and(|words| field.range().contains(&words))
-                };
-            if !distances.iter().any(|distance| is_short(self, distance, 0)) {
+            self.assign_addresses(&strides)?;
+            if spans.iter().all(|span| self.reaches(span, 0)) {
                 break;
             }
-            for distance @ &(site, _, field) in &distances {
-                let is_foreign = self.flags[self.sites[site].index as usize] & is::FOREIGN != 0;
-                let margin = if is_foreign {
-                    0
-                } else {
-                    pass.saturating_sub(EXACT_PASSES)
-                };
-                if is_short(self, distance, margin)
-                    && let Some(branch) = &mut self.sites[site].branch
-                {
-                    if is_foreign {
-                        let place = format!("the branch at {:#x}", distance.1);
-                        let problem = "its target is out of reach, and only code from `anyfpu asm` can be repaired".into();
-                        return Err(Error::Reference { place, problem });
-                    }
-                    branch.reach = if field == Field::Near {
-                        Reach::ByBranch
-                    } else {
-                        Reach::ByJump
-                    };
-                    footprints[site] = self.footprint(&self.sites[site]);
+            let mut kept = 0;
+            for number in 0..spans.len() {
+                let mut span = Some(spans[number]);
+                if self.falls_short(&spans[number], pass.saturating_sub(EXACT_PASSES))? {
+                    span = self.repair(spans[number], &mut strides);
+                }
+                if let Some(span) = span {
+                    spans[kept] = span;
+                    kept += 1;
                 }
             }
+            spans.truncate(kept);
         }
         Ok(())
     }
 
-    fn footprint(&self, site: &Site) -> Footprint {
-        let expansion = site.expand(&self.words[site.index as usize..], 0, |_| 0);
-        Footprint {
-            index: site.index,
-            words: expansion.words().len() as u8,
-            slot_entry: site.has_slot.then_some(expansion.last_entry as u8),
-            distance: expansion.distance.map(|(word, field)| (word as u8, field)),
+    /// Whether a branch must be repaired, or is within `margin` bits of that and can be.
+    fn falls_short(&self, span: &Span, margin: u32) -> Result<bool, Error> {
+        if self.reaches(span, margin) {
+            Ok(false)
+        } else if self.flags[span.index as usize] & is::FOREIGN == 0 {
+            Ok(true)
+        } else if self.reaches(span, 0) {
+            Ok(false)
+        } else {
+            let place = format!("the branch at {:#x}", self.origin(span));
+            let problem =
+                "its target is out of reach, and only code from `anyfpu asm` can be repaired"
+                    .into();
+            Err(Error::Reference { place, problem })
         }
     }
 
-    /// Returns each site that has a distance in a field, with the address of that word.
-    fn assign_addresses(
-        &mut self,
-        footprints: &[Footprint],
-    ) -> Result<Vec<(usize, u32, Field)>, Error> {
-        let (mut sites, mut alignments) = (
-            footprints.iter().enumerate().peekable(),
-            self.alignments.iter().peekable(),
-        );
-        let (mut addresses, mut distances) = (std::mem::take(&mut self.addresses), Vec::new());
+    /// Gives a branch the next longer reach. The longest has no span.
+    fn repair(&mut self, span: Span, strides: &mut [u8]) -> Option<Span> {
+        self.sites[span.site as usize].branch.as_mut()?.reach = match span.field {
+            Field::Near => Reach::ByBranch,
+            _ => Reach::ByJump,
+        };
+        self.measure(span.site as usize, strides)
+    }
+
+    /// Sets the `strides` of a site: the words from each of its source's to the next.
+    fn measure(&self, number: usize, strides: &mut [u8]) -> Option<Span> {
+        let site = &self.sites[number];
+        let index = site.index as usize;
+        let expansion = site.expand(&self.words[index..], 0, |_| 0);
+        let (words, slot) = (expansion.words().len() as u8, expansion.last_entry as u8);
+        match site.has_slot {
+            true => (strides[index], strides[index + 1]) = (slot, words - slot),
+            false => strides[index] = words,
+        }
+        let (word, field) = expansion.distance?;
+        Some(Span {
+            site: number as u32,
+            index: site.index,
+            word: word as u8,
+            field,
+            target: site.branch?.target,
+        })
+    }
+
+    fn origin(&self, span: &Span) -> u32 {
+        self.addresses[span.index as usize] + 4 * u32::from(span.word)
+    }
+
+    /// Whether the distance fits its field, with `margin` bits to spare.
+    #[inline]
+    fn reaches(&self, span: &Span, margin: u32) -> bool {
+        let bytes = self.address(span.target).wrapping_sub(self.origin(span));
+        let words = i64::from(bytes as i32 >> 2) << margin.min(32);
+        i32::try_from(words).is_ok_and(|words| span.field.range().contains(&words))
+    }
+
+    fn assign_addresses(&mut self, strides: &[u8]) -> Result<(), Error> {
+        let mut addresses = std::mem::take(&mut self.addresses);
         addresses.clear();
         addresses.reserve(self.flags.len());
         let mut at = u64::from(self.start);
-        loop {
-            let index = addresses.len();
-            while let Some(&(_, align)) = alignments.next_if(|&&(word, _)| word as usize <= index) {
-                if !self.follows(index, is::DELAYED) {
-                    at = at.next_multiple_of(align.into());
-                }
+        let end = (strides.len() as u32, 1);
+        for &(index, align) in self.alignments.iter().chain([&end]) {
+            let run = &strides[addresses.len()..index as usize];
+            addresses.extend(run.iter().map(|&stride| {
+                let address = at as u32;
+                at += 4 * u64::from(stride);
+                address
+            }));
+            if !self.follows(index as usize, is::DELAYED) {
+                at = at.next_multiple_of(align.into());
             }
-            addresses.push(at as u32);
-            if index == self.words.len() {
-                break;
-            }
-            let Some((number, site)) = sites.next_if(|(_, site)| site.index as usize == index)
-            else {
-                at += 4;
-                continue;
-            };
-            let address = |word: u8| (at + 4 * u64::from(word)) as u32;
-            distances.extend(
-                site.distance
-                    .map(|(word, field)| (number, address(word), field)),
-            );
-            addresses.extend(site.slot_entry.map(address));
-            at += 4 * u64::from(site.words);
         }
+        addresses.push(at as u32);
         if at > u32::MAX.into() {
             return Err(Error::AddressSpace("the text"));
         } else if at - u64::from(self.start) > MAX_CONTENTS as u64 {
             return Err(Error::TooLarge("text"));
         }
         self.addresses = addresses;
-        Ok(distances)
+        Ok(())
     }
 
     pub fn range(&self) -> Range<u32> {

@@ -99,6 +99,7 @@ impl Field {
     }
 
     /// The values that it can hold.
+    #[inline]
     pub const fn range(self) -> RangeInclusive<i32> {
         let count = 1 << self.place().1;
         match self.is_displacement() {
@@ -108,6 +109,7 @@ impl Field {
     }
 
     /// The bits that hold it.
+    #[inline(always)]
     pub const fn mask(self) -> u32 {
         self.encode(-1)
     }
