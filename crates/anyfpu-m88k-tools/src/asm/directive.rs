@@ -4,6 +4,7 @@ use anyfpu_m88k::Instruction;
 
 use super::expression::Stop;
 use super::fixup::{Fixup, Hole};
+use super::scanner::is_in_word;
 use super::symbols::Definition;
 use super::{Assembler, OpenSection, Parsed, fault, instruction};
 use crate::elf::{Binding, Contents, MAX_ALIGN, Patch, Relocation};
@@ -22,6 +23,7 @@ impl<'a> Assembler<'a> {
             b"section" => self.section(),
             b"global" | b"globl" | b"extern" => self.list(|this| this.bind(Binding::Global)),
             b"weak" => self.list(|this| this.bind(Binding::Weak)),
+            b"local" => self.list(Self::keep_local),
             b"comm" => self.reserve(true),
             b"bss" | b"lcomm" => self.reserve(false),
             b"def" | b"equ" | b"set" => {
@@ -35,15 +37,22 @@ impl<'a> Assembler<'a> {
                 self.symbols.entries[symbol as usize].size = Some(self.expression()?);
                 Ok(())
             }
-            b"align" | b"balign" => self.alignment().and_then(|align| self.align(align, at)),
+            b"align" | b"balign" => {
+                let align = self.alignment()?;
+                let fill = self.fill_byte()?;
+                self.align(align, fill, at)
+            }
             b"p2align" => {
                 let power = self.constant("the power", 0..=MAX_ALIGN.ilog2().into())?;
-                self.align(1 << power, at)
+                let fill = self.fill_byte()?;
+                self.align(1 << power, fill, at)
             }
             b"byte" => self.list(|this| this.integer(1)),
-            b"half" | b"short" | b"uahalf" => self.list(|this| this.integer(2)),
-            b"word" | b"long" | b"uaword" => self.list(|this| this.integer(4)),
-            b"quad" => self.list(|this| this.integer(8)),
+            b"half" | b"short" | b"uahalf" | b"hword" | b"2byte" => {
+                self.list(|this| this.integer(2))
+            }
+            b"word" | b"long" | b"uaword" | b"int" | b"4byte" => self.list(|this| this.integer(4)),
+            b"quad" | b"8byte" => self.list(|this| this.integer(8)),
             b"float" | b"single" => self.list(|this| this.float(false)),
             b"double" => self.list(|this| this.float(true)),
             b"ascii" => self.list(|this| this.string(false)),
@@ -52,14 +61,10 @@ impl<'a> Assembler<'a> {
             b"string" => self.list(|this| this.string(word[0] == b'.')),
             b"zero" | b"space" | b"skip" => {
                 let count = self.constant("the size", SIZES)?;
-                let fill = if self.scanner.eat(b',') {
-                    self.constant("the byte", -128..=255)?
-                } else {
-                    0
-                };
-                self.emit(&[fill as u8], count as usize, false, at)
+                let fill = self.fill_byte()?;
+                self.emit(&[fill], count as usize, false, at)
             }
-            b"file" | b"ident" | b"type" | b"version" => {
+            b"file" | b"ident" | b"type" | b"version" | b"hidden" | b"protected" => {
                 self.skip_operands();
                 Ok(())
             }
@@ -73,6 +78,14 @@ impl<'a> Assembler<'a> {
             item(self)?;
         }
         Ok(())
+    }
+
+    /// The byte that may follow a comma, or else zero.
+    fn fill_byte(&mut self) -> Parsed<u8> {
+        match self.scanner.eat(b',') {
+            true => self.constant("the byte", -128..=255).map(|byte| byte as u8),
+            false => Ok(0),
+        }
     }
 
     fn skip_operands(&mut self) {
@@ -100,6 +113,18 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    /// GCC reserves a static variable with `.local` and then `.comm`.
+    fn keep_local(&mut self) -> Parsed {
+        let at = self.scanner.start();
+        let symbol = self.symbol()?;
+        let entry = &mut self.symbols.entries[symbol as usize];
+        if let Definition::Common { .. } = entry.definition {
+            return fault(at, "`local` must come before `comm`");
+        }
+        (entry.binding, entry.stays_local) = (Binding::Local, true);
+        Ok(())
+    }
+
     pub(super) fn equate(&mut self, name: &'a [u8], at: usize) -> Parsed {
         let symbol = self.symbols.named(name, at)?;
         let expression = self.expression()?;
@@ -113,9 +138,16 @@ impl<'a> Assembler<'a> {
 
     /// A section's name says what it holds, so any flags after it are skipped.
     fn section(&mut self) -> Parsed {
-        let (name, at) = self.name()?;
+        self.scanner.eat(b'"');
+        let at = self.scanner.start();
+        let name = self.scanner.run(|byte| is_in_word(byte) || byte == b'-');
+        let name = name.map_or_else(|| self.scanner.expected("a name"), Ok)?;
         self.skip_operands();
-        self.switch(name, at)
+        match name {
+            // Compilers end each file with this one, and put nothing in it.
+            b".note.GNU-stack" => self.switch(b".bss", at),
+            _ => self.switch(name, at),
+        }
     }
 
     fn switch(&mut self, name: &'a [u8], at: usize) -> Parsed {
@@ -164,7 +196,7 @@ impl<'a> Assembler<'a> {
         } else {
             1 << size.clamp(1, 8).ilog2()
         };
-        if is_common {
+        if is_common && !self.symbols.entries[symbol as usize].stays_local {
             let definition = &mut self.symbols.entries[symbol as usize].definition;
             if let Definition::Common {
                 size: earlier,
@@ -185,7 +217,7 @@ impl<'a> Assembler<'a> {
         let current = self.current;
         self.switch(b".bss", at)?;
         let result = self
-            .align(align, at)
+            .align(align, 0, at)
             .and_then(|()| {
                 self.symbols
                     .define(symbol, Definition::Label(self.here()), at)
@@ -206,16 +238,17 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn align(&mut self, align: u32, at: usize) -> Parsed {
+    /// Whole words of text are filled with `nop`.
+    fn align(&mut self, align: u32, fill: u8, at: usize) -> Parsed {
         let open = self.open();
         open.section.align = open.section.align.max(align);
         let gap = (open.section.size.wrapping_neg() % align) as usize;
         if open.section.contents != Contents::Text || align <= 4 {
-            return self.emit(&[0], gap, false, at);
+            return self.emit(&[fill], gap, false, at);
         } else if open.delayed.is_some() {
             return fault(at, "padding cannot stand in a delay slot");
         }
-        self.emit(&[0], gap % 4, false, at)?;
+        self.emit(&[fill], gap % 4, false, at)?;
         self.emit(&Instruction::NOP.to_be_bytes(), gap - gap % 4, true, at)?;
         let open = self.open();
         open.stretch += 1;
@@ -254,6 +287,10 @@ impl<'a> Assembler<'a> {
         let text = text
             .and_then(|text| str::from_utf8(text).ok())
             .unwrap_or_default();
+        // GNU's assembler lets a number start with 0 and a letter.
+        let text = (["0d", "0f", "0r"].iter())
+            .find_map(|prefix| text.strip_prefix(prefix))
+            .unwrap_or(text);
         let parsed = match is_double {
             true => text
                 .parse()

@@ -37,6 +37,8 @@ pub struct Entry<'a> {
     /// Where the source defines it, or else first names it.
     pub at: usize,
     pub is_relocated: bool,
+    /// Whether `local` has named it, so that `comm` does not share it.
+    pub stays_local: bool,
 }
 
 #[derive(Default)]
@@ -60,6 +62,7 @@ impl<'a> Symbols<'a> {
             size: None,
             at,
             is_relocated: false,
+            stays_local: false,
         });
         self.entries.len() as u32 - 1
     }
@@ -165,6 +168,7 @@ impl<'a> Assembler<'a> {
             size,
             at,
             is_relocated,
+            ..
         } = self.symbols.entries[index as usize];
         let mut symbol = Symbol {
             binding,

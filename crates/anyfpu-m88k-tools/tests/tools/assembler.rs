@@ -1,6 +1,6 @@
 use anyfpu_m88k::{Encoding, Instruction};
 use anyfpu_m88k_tools::asm;
-use anyfpu_m88k_tools::elf::File;
+use anyfpu_m88k_tools::elf::{Binding, File};
 use anyfpu_m88k_tools::link::Options;
 use testkit::Rng;
 
@@ -95,6 +95,35 @@ end:"#;
     ];
     expected.extend(b"a;\nAB|\0\x09\x09\x3f\xc0\0\0\xbf\xb9\x99\x99\x99\x99\x99\x9a");
     assert_eq!(bytes(source), expected);
+}
+
+#[test]
+fn reads_the_directives_of_gnu_tools() {
+    let source = r#".section ".rodata","a"
+        .hidden x
+x:      .byte 1
+        .align 2,0xff
+        .2byte 2
+        .int 3
+        .float 0f1.5
+        .double 0d-2e0"#;
+    assert_eq!(
+        bytes(source),
+        b"\x01\xff\0\x02\0\0\0\x03\x3f\xc0\0\0\xc0\0\0\0\0\0\0\0"
+    );
+
+    let object =
+        assemble(".local a\n.comm a,4,4\n.comm b,4,4\n.section .note.GNU-stack,\"\",@progbits");
+    let symbols = File::read(&object).unwrap().symbols;
+    let bindings = symbols.iter().map(|symbol| (symbol.name, symbol.binding));
+    assert_eq!(
+        Vec::from_iter(bindings),
+        [(&b"a"[..], Binding::Local), (b"b", Binding::Global)]
+    );
+    assert_eq!(
+        errors("comm a,4\nlocal a"),
+        "2:7: `local` must come before `comm`"
+    );
 }
 
 #[test]
