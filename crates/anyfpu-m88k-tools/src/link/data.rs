@@ -1,5 +1,6 @@
 //! The data, in pieces that can move apart.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Error;
@@ -34,19 +35,23 @@ pub struct Data<'a> {
 }
 
 impl<'a> Data<'a> {
-    /// Each section is one piece. If they may be `reordered`, each symbol with a size is one too.
+    /// Each section is one piece. If they may be `reordered`, each symbol with a size is one too,
+    /// unless a label without a size ties it to its neighbour.
     pub fn gather(objects: &'a [Object], reordered: bool) -> Self {
         let mut data = Self::default();
         for object in objects {
             let mut extents = vec![Vec::new(); object.file.sections.len()];
-            for symbol in object
-                .file
-                .symbols
-                .iter()
-                .filter(|symbol| reordered && symbol.size != 0)
-            {
-                if let Home::Section(section) = symbol.home {
-                    extents[section].push((symbol.value, symbol.value.saturating_add(symbol.size)));
+            let mut joints = HashSet::new();
+            for symbol in object.file.symbols.iter().filter(|_| reordered) {
+                match (symbol.home, symbol.size) {
+                    // It may mark the end of what comes before, as well as the start of what follows.
+                    (Home::Section(section), _)
+                        if object.file.sections[section].contents == Contents::Text => {}
+                    (Home::Section(section), 0) => _ = joints.insert((section, symbol.value)),
+                    (Home::Section(section), size) => {
+                        extents[section].push((symbol.value, symbol.value.saturating_add(size)))
+                    }
+                    _ => {}
                 }
             }
             // Another assembler names data by its section, which hides the symbol that is meant.
@@ -66,7 +71,8 @@ impl<'a> Data<'a> {
                 .filter(|(_, section)| section.contents != Contents::Text)
             {
                 let first = data.pieces.len();
-                for cut in cuts(&mut extents[index], section.size).windows(2) {
+                let is_joint = |offset| joints.contains(&(index, offset));
+                for cut in cuts(&mut extents[index], section.size, is_joint).windows(2) {
                     let (start, end) = (cut[0], cut[1]);
                     let bytes = (section.contents == Contents::Data)
                         .then(|| &section.bytes[start as usize..end as usize]);
@@ -151,8 +157,9 @@ impl<'a> Data<'a> {
     }
 }
 
-/// The offsets at which a section's pieces start, and its end. No cut falls inside an extent.
-fn cuts(extents: &mut [(u32, u32)], size: u32) -> Vec<u32> {
+/// The offsets at which a section's pieces start, and its end. No cut falls inside an extent, or
+/// at a joint.
+fn cuts(extents: &mut [(u32, u32)], size: u32, is_joint: impl Fn(u32) -> bool) -> Vec<u32> {
     extents.sort_unstable();
     let mut cuts = vec![0];
     for &(start, end) in &*extents {
@@ -162,7 +169,7 @@ fn cuts(extents: &mut [(u32, u32)], size: u32) -> Vec<u32> {
         }
     }
     cuts.dedup();
-    cuts.retain(|&cut| cut < size || cut == 0);
+    cuts.retain(|&cut| cut == 0 || cut < size && !is_joint(cut));
     cuts.push(size);
     cuts
 }

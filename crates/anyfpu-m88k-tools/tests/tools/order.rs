@@ -82,6 +82,25 @@ fn data_without_sizes_stays_together() {
 }
 
 #[test]
+fn a_label_at_the_end_of_a_table_stays_there() {
+    let source = "
+        ld r2,r0,hot
+        ld r2,r0,hot
+        or r3,r0,table
+        data
+pad:    zero 300000
+table:  word 1,2,3
+end:
+hot:    word 100
+        size table,end-table
+        size hot,4";
+    let program = link_main(source, &ordered(Order::References)).unwrap();
+    assert_eq!(program.summary.inserted, 0);
+    let image = Image::of(&program);
+    assert_eq!(image.address("end") - image.address("table"), 12);
+}
+
+#[test]
 fn a_bad_profile_is_refused() {
     let error = |from, to| Profile::parse(VERSION_1.replace(from, to).as_bytes()).unwrap_err();
     assert_eq!(error("any", ""), ProfileError::NotAProfile);
