@@ -5,8 +5,10 @@ use crate::{Instruction, Op, Precision};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Work {
     Integer,
-    /// One with no delay slot.
+    /// A conditional one with no delay slot.
     Branch,
+    /// One that is always taken, likewise.
+    Jump,
     Trap,
     Transfer,
     Exchange,
@@ -44,7 +46,9 @@ impl Demand {
             _ if op.is_trap() => Work::Trap,
             _ if op.is_float() => Work::Fadd,
             _ if op.accesses_memory() => Work::Transfer,
-            _ if op.is_branch() && !instruction.has_delay_slot() => Work::Branch,
+            _ if instruction.has_delay_slot() => Work::Integer,
+            Op::Br | Op::Bsr | Op::Jmp | Op::Jsr => Work::Jump,
+            _ if op.is_branch() => Work::Branch,
             _ => Work::Integer,
         };
         let is_double = |size| op.is_float() && size == Precision::Double;

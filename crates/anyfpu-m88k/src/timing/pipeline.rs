@@ -5,6 +5,8 @@ use super::{Demand, Latencies};
 
 /// How many accesses the data unit holds.
 const DATA_STAGES: usize = 3;
+/// An address that holds none.
+const NO_INSTRUCTION: u32 = 1;
 
 /// Why no instruction issued in a clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +94,7 @@ pub struct Pipeline {
     /// When the latest access that missed ends.
     miss_ends: u64,
     all_done: u64,
-    /// After a branch with no delay slot: the address that follows it.
+    /// After a branch with no delay slot: where it goes if it is not taken.
     fall_through: Option<u32>,
 }
 
@@ -132,7 +134,11 @@ impl Pipeline {
         if self.fall_through.is_some_and(|next| next != address) {
             self.stall(self.clock + u64::from(latencies.branch) - 1, Stall::Branch);
         }
-        self.fall_through = (demand.work == Work::Branch).then(|| address.wrapping_add(4));
+        self.fall_through = match demand.work {
+            Work::Branch => Some(address.wrapping_add(4)),
+            Work::Jump => Some(NO_INSTRUCTION),
+            _ => None,
+        };
         self.stall(self.clock + u64::from(waits.fetch), Stall::InstructionMiss);
         for register in registers(demand.needs) {
             let Pending { due, ready, cause } = self.scoreboard[register];
@@ -145,7 +151,7 @@ impl Pipeline {
 
         let size = usize::from(demand.is_double);
         let result = match demand.work {
-            Work::Integer | Work::Branch | Work::Trap => {
+            Work::Integer | Work::Branch | Work::Jump | Work::Trap => {
                 self.after(latencies.integer, Stall::Integer)
             }
             Work::Transfer | Work::Exchange => self.transfer(&waits.data[..demand.words()]),

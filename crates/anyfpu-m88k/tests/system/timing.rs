@@ -182,10 +182,12 @@ fn misses_are_told_from_latencies() {
 #[test]
 fn only_a_taken_branch_with_no_delay_slot_stalls() {
     const BCND: u32 = 0xE842_0010;
+    const BR_NEXT: u32 = 0xC000_0001;
     for (word, addresses, stalls) in [
         (BCND, [4, 8], 0),
         (BCND, [64, 68], 1),
         (BCND | 1 << 26, [4, 64], 0),
+        (BR_NEXT, [4, 8], 1),
     ] {
         let mut pipeline = run(&[word]);
         for address in addresses {
