@@ -249,6 +249,10 @@ impl Program {
         }
         if is_position_independent && header.e_entry(endian) == 0 {
             return Err(LoadError::NotAProgram("it is a shared library"));
+        } else if family == Family::M88k && header.e_entry(endian) == 0 {
+            return Err(LoadError::NotAProgram(
+                "it is a library; link it with a program's objects",
+            ));
         }
         if family == Family::Arm && !is_position_independent && loader.is_none() {
             add_stored_copies(&mut segments, stored);

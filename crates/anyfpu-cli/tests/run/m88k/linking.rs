@@ -73,6 +73,20 @@ impl Twins {
 }
 
 #[test]
+fn a_library_is_no_program() {
+    let options = Options {
+        is_library: true,
+        text: Some(0x2000_0000),
+        ..Options::default()
+    };
+    let ran = Sandbox::new(&link_with("jmp r1", &options).bytes).run(&["guest"]);
+    assert!(
+        ran.status == 125 && ran.stderr.contains("it is a library"),
+        "{ran:?}"
+    );
+}
+
+#[test]
 fn the_linker_s_bases_change_no_result() {
     let mut totals = [0; 3];
     for seed in 0..25 {
