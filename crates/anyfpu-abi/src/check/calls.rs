@@ -324,7 +324,7 @@ impl<'a, 'b> Calls<'a, 'b> {
             usage: &usage,
             caller: caller_side,
             callee: callee_side,
-            is_apart,
+            is_apart: is_apart || site.is_merged,
         };
         contract.read_code();
         let is_fat = |end: &End| end.unit.intermediate == Some(Intermediate::GccAndMachine);
@@ -514,7 +514,7 @@ impl<'a, 'b> Calls<'a, 'b> {
                     places.unwrap_or_default()
                 )
             });
-            let is_silent = side.passing.is_none() && contract.is_apart;
+            let is_silent = contract.is_undeclared(side);
             finding
                 .evidence
                 .extend(declaration.filter(|_| end.unit.build.family != Family::X86));
@@ -535,7 +535,7 @@ impl<'a, 'b> Calls<'a, 'b> {
         caller: End<'a>,
         callee: End<'a>,
     ) -> String {
-        let ends = [caller, callee];
+        let (ends, is_one_file) = ([caller, callee], std::ptr::eq(caller.unit, callee.unit));
         let [from, to] = ends.map(|end| declared(end.unit, end.source).map(|it| it.0));
         let build = &caller.unit.build;
         let is_helper = Known::named(callee.function).is_some_and(|known| known.is_helper);
@@ -559,7 +559,7 @@ impl<'a, 'b> Calls<'a, 'b> {
             _ if build.family == Family::X86 => "compile both with the same -mlong-double flag, and from the same prototype".into(),
             _ if is_helper && build.family == Family::Arm => HELPER_FIX.into(),
             _ if is_variadic => format!("declare {} with `...` where it is called", readable(callee.function)),
-            _ if from == to && from.is_some() || !contract.is_apart && (from.is_none() || to.is_none()) => {
+            _ if from == to && from.is_some() || is_one_file && (from.is_none() || to.is_none()) => {
                 "give both sides one prototype, with the same pcs attribute, and one float ABI; GCC and clang pass some structures differently, so use one compiler or pass a pointer".into()
             }
             _ if is_toolchains(odd.unit) || odd.unit.is_library_of_sysroot() => format!(
@@ -572,7 +572,7 @@ impl<'a, 'b> Calls<'a, 'b> {
                 format!("rebuild {} with {flags}; if it is assembly, change the registers that it uses", odd.unit)
             }
             _ if build.family == Family::Arm && odd.unit.role == Role::Object => format!("rebuild {} with {flags}, or wrap it with `anyfpu bridge`", odd.unit),
-            _ => format!("rebuild {} with {flags}", odd.source.filter(|_| !contract.is_apart).map_or(odd.unit.to_string(), |it| it.name.clone())),
+            _ => format!("rebuild {} with {flags}", odd.source.filter(|_| is_one_file).map_or(odd.unit.to_string(), |it| it.name.clone())),
         }
     }
 }

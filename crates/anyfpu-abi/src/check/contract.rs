@@ -39,6 +39,16 @@ fn first(regs: Regs) -> Regs {
 }
 
 impl Contract<'_> {
+    /// Whether the two are in different files, each with its own tags.
+    fn has_own_tags(&self) -> bool {
+        self.is_apart && !self.site.is_merged
+    }
+
+    /// Whether a side could have declared its convention, and has not.
+    pub fn is_undeclared(&self, side: &Side) -> bool {
+        self.has_own_tags() && side.passing.is_none()
+    }
+
     /// The FPU's registers that the caller fills, and those that the callee reads.
     fn given(&self) -> Regs {
         self.site.set.float()
@@ -139,8 +149,7 @@ impl Contract<'_> {
         let result = float.outputs.float();
         let leaves_result =
             usage.returns && result.any() && (result & usage.perhaps_outputs).is_empty();
-        reads_more
-            && (reads_floats || !may_forward || self.is_apart && self.callee.passing.is_none())
+        reads_more && (reads_floats || !may_forward || self.is_undeclared(&self.callee))
             || leaves_result
                 && ((result & float.inputs).is_empty()
                     || (usage.outputs | usage.relayed).core().any())
@@ -176,7 +185,7 @@ impl Contract<'_> {
             (None, Some(Core)) | (None, None) | (Some(Core), None) if !self.usage.is_unread => {
                 Verdict::Compatible
             }
-            _ => unknown_if(self.is_apart && (caller.differ() || callee.differ())),
+            _ => unknown_if(self.has_own_tags() && (caller.differ() || callee.differ())),
         }
     }
 
@@ -202,14 +211,20 @@ impl Contract<'_> {
             let is_unwritten = (taken & site.written).is_empty();
             let misreads_result = self.returned().any() && self.core_result_read().any();
             let fills_core = ignored.any()
-                && (self.is_apart && self.caller.passing.is_none()
+                && (self.is_undeclared(&self.caller)
                     || (ignored & site.floats).any()
                     || misreads_result);
             let has_nothing = (taken - site.missing).is_empty()
                 && (self.is_apart || ignored.any() || misreads_result);
             return incompatible_if(
                 self.caller.passing == Some(Core) || is_unwritten && fills_core || has_nothing,
-            );
+            )
+            .max(unknown_if(
+                site.is_merged
+                    && self.caller.passing.is_none()
+                    && is_unwritten
+                    && (ignored - site.integers - Regs::one(STACK)).any(),
+            ));
         }
         if given.any() {
             let beyond_prototype = self
@@ -217,7 +232,7 @@ impl Contract<'_> {
                 .layouts
                 .as_ref()
                 .is_some_and(|layouts| (unset - layouts.float.inputs).any());
-            let is_undeclared = self.is_apart && self.callee.passing.is_none();
+            let is_undeclared = self.is_undeclared(&self.callee);
             return match self.callee.passing {
                 Some(Core)
                     if self.is_apart
@@ -239,7 +254,7 @@ impl Contract<'_> {
                     Verdict::Incompatible
                 }
                 // Within one file, the caller may be keeping one value and handing on another.
-                _ if !self.is_apart && self.callee.passing.is_none() => unknown_if(
+                _ if !self.has_own_tags() && self.callee.passing.is_none() => unknown_if(
                     (unset - Regs::one(STACK)).any()
                         && (given & first(self.roles.arguments.float())).any(),
                 ),

@@ -4,7 +4,7 @@ use super::loader::is_toolchains;
 use super::report::{Finding, Topic, Verdict};
 use super::usage::{Site, Usage};
 use crate::build::Family;
-use crate::code::registers::{FLOAT, Reg, STACK};
+use crate::code::registers::{FLOAT, Reg};
 use crate::known::Known;
 use crate::unit::{Role, Unit, readable};
 
@@ -50,18 +50,6 @@ pub fn check<'a>(
             Verdict::CannotTell,
             "the caller sets f1 and f2 for the call, and the callee reads only f1",
         ),
-        Family::X86
-            if !caller.build.is_64
-                && site.floats.has(STACK)
-                && site.set.has(STACK)
-                && usage.outputs.any()
-                && callee.any_long_double().is_none() =>
-        {
-            (
-                Verdict::CannotTell,
-                "the caller passes 80 bits, and the callee's code never loads so many",
-            )
-        }
         _ => return None,
     };
     let function = readable(name);

@@ -73,6 +73,8 @@ pub struct Site<'a> {
     pub results: Uses,
     /// Whether the caller may return the result as its own, untouched.
     pub relays: bool,
+    /// Whether the caller and the callee are in one file, but came from different objects.
+    pub is_merged: bool,
 }
 
 impl Usage {
@@ -306,7 +308,17 @@ impl<'a, 'b> Usages<'a, 'b> {
             .passing()
             .filter(|_| owner.role == Role::Object)
             .map(|it| it.0);
-        let analysis = Rc::new(Tracer::new(summary, &usages, roles).run(callees, passing));
+        let mut analysis = Tracer::new(summary, &usages, roles).run(callees, passing);
+        let origin = |function: usize| owner.code()?.functions[function].origin;
+        for site in analysis
+            .1
+            .iter_mut()
+            .filter(|site| site.callee.unit == Some(unit))
+        {
+            let origins = origin(function).zip(site.callee.function.and_then(origin));
+            site.is_merged = origins.is_some_and(|(own, other)| own != other);
+        }
+        let analysis = Rc::new(analysis);
         self.done
             .borrow_mut()
             .insert((unit, function), Some(analysis.clone()));

@@ -20,6 +20,8 @@ pub struct Function<'a> {
     pub is_resolver: bool,
     /// Whether nothing was seen to refer to it, so that it may be data.
     pub is_guess: bool,
+    /// The index of the file symbol of the object that it came from, where a linked file shows that.
+    pub origin: Option<usize>,
     pub(super) runs_on: bool,
 }
 
@@ -154,6 +156,27 @@ impl<'a> Code<'a> {
             )
         });
         self.functions = functions.collect();
+        self.find_origins();
+    }
+
+    /// An object's local symbols follow its file symbol, and on ARM one of them starts each section.
+    fn find_origins(&mut self) {
+        let (mut file, mut starts) = (None, Vec::new());
+        for (index, symbol) in self.elf.symbols.iter().enumerate() {
+            if symbol.kind == elf::STT_FILE {
+                // The linker's own symbols follow one with no name.
+                file = (!symbol.name.is_empty()).then_some(index);
+            } else if self.isa == Isa::Arm
+                && mark(symbol.name).is_some_and(|mark| mark != Mark::Data)
+            {
+                starts.extend(self.place_of(symbol).map(|place| (place, file)));
+            }
+        }
+        starts.sort_unstable();
+        for function in &mut self.functions {
+            let before = &starts[..starts.partition_point(|start| start.0 <= function.place)];
+            function.origin = before.last().and_then(|start| start.1);
+        }
     }
 
     fn function(&self, starts: &[Start<'a>], next: Option<Place>) -> Option<Function<'a>> {
@@ -172,6 +195,7 @@ impl<'a> Code<'a> {
             is_local: symbol.is_some_and(|symbol| !symbol.is_global()),
             is_resolver: starts.iter().any(|start| start.is_resolver),
             is_guess: starts[0].is_guess,
+            origin: None,
             runs_on: symbol.is_some() && next == Some(end) && size != end - address,
         })
     }
