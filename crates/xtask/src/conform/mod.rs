@@ -72,6 +72,7 @@ pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "toolchain", about: "Every multilib of the stock cross compilers is found sound", run: calls::toolchain::run },
     Suite { name: "abi-sessions", about: "The commands in the manuals of place, bridge and toolchain, real headers, and refusals", run: calls::sessions::run },
     Suite { name: "check-cases", about: "anyfpu check on known failures and false alarms", run: check::cases::run },
+    Suite { name: "check-pairs", about: "anyfpu check on small callers and callees with one trap each", run: check::pairs::run },
     Suite { name: "check-calls", about: "anyfpu check on mixed conventions, against what goes wrong under QEMU", run: check::calls::run },
     Suite { name: "check-stock", about: "anyfpu check and inspect on the cross compilers' own libraries", run: check::stock::run },
 ];

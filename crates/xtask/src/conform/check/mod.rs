@@ -2,6 +2,7 @@
 
 pub mod calls;
 pub mod cases;
+pub mod pairs;
 pub mod stock;
 
 use std::path::Path;
