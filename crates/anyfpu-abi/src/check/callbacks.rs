@@ -253,7 +253,11 @@ pub fn check_untyped(usages: &Usages, findings: &mut Vec<Finding>) {
                 "{unit} is {}, and calls through a pointer",
                 unit.build.name_of(other)
             ));
-        findings.push(finding.fix(fix(owner, passing, unit)));
+        // The first file sets the convention, as it does for direct calls.
+        findings.push(finding.fix(match way(units[0]) == Some(other) {
+            true => fix(unit, other, owner),
+            false => fix(owner, passing, unit),
+        }));
     }
 }
 
