@@ -25,7 +25,7 @@ macro_rules! quick_operations {
     ($($(#[$doc:meta])* $name:ident($($operand:ident),+) = $route:ident($($option:literal)?);)*) => {
         $(
             $(#[$doc])*
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn $name<F: Float, A: Accel>($($operand: F,)+ env: &mut Env<impl RuleSet, A>) -> Option<F> {
                 if host::serves::<F, A>() {
                     host::$route($($operand,)+ $($option,)? env)
@@ -38,7 +38,7 @@ macro_rules! quick_operations {
         pub(crate) mod or_general {
             use super::*;
             $(
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 pub fn $name<F: Float, A: Accel>($($operand: F,)+ env: &mut Env<impl RuleSet, A>) -> F {
                     #[inline(never)]
                     fn after_host<F: Float>($($operand: F,)+ env: &mut Env<impl RuleSet, impl Accel>) -> F {

@@ -207,7 +207,7 @@ fn is_reduced<F: Layout>(precision: Precision) -> bool {
 
 /// Rounds `x` to the full precision of `F`. Declines any less precision, and a number that is tiny
 /// or could overflow.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn round_ordinary<F: Layout, W: Word>(
     x: Finite<W>,
     precision: Precision,
@@ -226,7 +226,7 @@ pub fn round_ordinary<F: Layout, W: Word>(
 }
 
 /// Rounds `x` to `F`. If that is an 80-bit format, `precision` may narrow the result.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn round<F: Layout, W: Word>(
     x: Finite<W>,
     precision: Precision,
@@ -309,7 +309,7 @@ fn is_tiny<W: Word>(x: Finite<W>, target: Target, env: &Env<impl RuleSet, impl A
         }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn round_to<F: Layout, W: Word>(
     x: Finite<W>,
     target: Target,

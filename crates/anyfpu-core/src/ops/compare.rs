@@ -84,7 +84,7 @@ fn precedes<F: Layout>(a: F, b: F) -> bool {
 }
 
 /// `None` is unordered. That raises invalid if `signalling`, or if a NaN is.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn compare<F: Layout>(
     a: F,
     b: F,

@@ -51,7 +51,7 @@ macro_rules! integers {
 
 integers!(i8, i16, i32, i64, u8, u16, u32, u64);
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn convert<A: Layout, D: Deliver>(
     a: A,
     precision: Precision,
@@ -93,7 +93,7 @@ pub fn unpack_int<I: Integer>(n: I) -> Option<Finite<u64>> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Accel>) -> F {
     let Some(x) = unpack_int(n) else {
         return format::zero(false);
@@ -106,7 +106,7 @@ pub fn from_int<I: Integer, F: Layout>(n: I, env: &mut Env<impl RuleSet, impl Ac
 }
 
 /// Rounds `a` to an integer, and raises `inexact` if that changes it.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn to_int<F: Layout, I: Integer>(
     a: F,
     rounding: Rounding,

@@ -12,7 +12,7 @@ use crate::word::Word;
 use crate::{Accel, Env, Flags, Float, Precision, Rounding, RuleSet};
 
 /// Rounds `a` to an integral value, and raises `inexact` if that changes it.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn round_to_integral<F: Layout>(
     a: F,
     rounding: Rounding,

@@ -20,7 +20,7 @@ pub struct Remainder<F> {
 }
 
 /// [`remainder`] within one format, where the result is exact and mostly needs no rounder.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn same_format<F: Layout>(
     a: F,
     b: F,

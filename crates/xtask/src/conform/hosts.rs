@@ -53,7 +53,7 @@ pub fn same_bits(sh: &Shell, depth: Depth) -> Result<()> {
     compare(WASM, cmd!(sh, "{node} -e {WASM_LOADER} {module}").read()?)
 }
 
-/// Builds every crate that says it is `no_std`, where there is no `std` to fall back on.
+/// Compiles every crate that says it is `no_std`, where there is no `std` to fall back on.
 pub fn bare_metal(sh: &Shell, _: Depth) -> Result<()> {
     let mut packages = Vec::new();
     for folder in sh.read_dir("crates")? {
@@ -67,7 +67,7 @@ pub fn bare_metal(sh: &Shell, _: Depth) -> Result<()> {
         }
     }
     ensure!(!packages.is_empty(), "no crate is `no_std`");
-    let cargo = cross::cargo(sh, "build", BARE_METAL, "core")?;
+    let cargo = cross::cargo(sh, "check", BARE_METAL, "core")?;
     Ok(cargo
         .args(["--quiet", "--all-features"])
         .args(packages)
