@@ -131,7 +131,7 @@ pub(crate) trait Operation<const N: usize> {
 }
 
 /// Computes the `chosen` lanes one by one.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn scalar_loop<O: Operation<N>, F: Float, const N: usize>(
     lanes: &mut Lanes<F, N>,
     chosen: impl Iterator<Item = usize>,
@@ -194,7 +194,7 @@ fn scalars_aside<O: Operation<N>, F: Float, const N: usize>(
     env.flags
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn run<O: Operation<N>, F: Float, A: Accel, const N: usize>(
     mut lanes: Lanes<F, N>,
     env: &mut Env<impl RuleSet, A>,

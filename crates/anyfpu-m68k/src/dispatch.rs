@@ -72,7 +72,7 @@ impl Fpu {
         ))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn attempt<H: Host>(
         &mut self,
         form: Form,

@@ -164,7 +164,7 @@ impl Fpu {
         outlined(self, op, x.sign_exp, x.sig, destination)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn operate_quickly(
         &mut self,
         op: Op,

@@ -49,8 +49,8 @@ fn main() -> anyhow::Result<()> {
     match task {
         Task::Conform { suites, full } => {
             let depth = if full { Depth::Full } else { Depth::Quick };
-            // Much of a suite is one emulator or one linker, which leaves a core idle.
-            suite::run_each(conform::SUITES, &suites, 2, |run| run(&shell()?, depth))
+            // Much of a suite is one emulator, one linker or a wait for Cargo's lock.
+            suite::run_each(conform::SUITES, &suites, 4, |run| run(&shell()?, depth))
         }
         Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, 1, |run| run(&shell()?)),
         Task::Dist(softfloat) => dist::run(&shell()?, &softfloat).map(drop),

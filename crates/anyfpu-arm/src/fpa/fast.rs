@@ -119,7 +119,7 @@ impl<A: Accel> Fpa<A> {
     ///
     /// `form` must be the instruction's. Pass it as a constant, from a handler for each [`Form`],
     /// and this compiles to that form's few machine instructions.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn execute_fast<H: Host>(
         &mut self,
         form: Form,
@@ -168,7 +168,7 @@ impl<A: Accel> Fpa<A> {
         Ok(done.is_some())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn operate_fast(
         &mut self,
         form: Form,
@@ -207,7 +207,7 @@ impl<A: Accel> Fpa<A> {
     }
 
     /// A dyadic operation needs both operands as `F`. A monadic one uses `right`, in either format.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn result_fast<F: Fast>(
         &mut self,
         arithmetic: Arithmetic,
@@ -430,7 +430,7 @@ impl<A: Accel> Fpa<A> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn calculate<F: Float, A: Accel>(
     arithmetic: Arithmetic,
     a: F,

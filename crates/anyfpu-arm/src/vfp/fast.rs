@@ -55,7 +55,7 @@ impl<A: Accel> Vfp<A> {
         self.try_form(form, instruction, host, false)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn try_form<H: Host>(
         &mut self,
         form: Form,
@@ -71,7 +71,7 @@ impl<A: Accel> Vfp<A> {
     }
 
     /// `op` is a constant that stands for all the operations of the instruction's form.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn process_fast<F: Number>(
         &mut self,
         op: Op,
@@ -144,7 +144,7 @@ impl<A: Accel> Vfp<A> {
     }
 
     /// Arithmetic once inexact has been raised.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn directed<F: Number>(&self, op: Op, operands: [F; 3], rounding: Rounding) -> Option<F> {
         let mut env = Env::with_accel(FastRules, self.accel);
         (env.rounding, env.flags) = (rounding, Flags::INEXACT);
@@ -277,7 +277,7 @@ fn natively<F: Number>(op: Op, [d, n, m]: [F; 3]) -> Option<F> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn arithmetic<F: Number, A: Accel>(op: Op, [d, n, m]: [F; 3], env: &mut FastEnv<A>) -> Option<F> {
     let (negates_addend, negates_product) = op.negations();
     let addend = d.neg_if(negates_addend);

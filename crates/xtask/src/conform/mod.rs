@@ -22,7 +22,7 @@ use crate::suite::{Depth, Suite};
 /// Runs a suite, from a shell of its own that starts in the workspace's root.
 pub type Run = fn(&xshell::Shell, Depth) -> anyhow::Result<()>;
 
-/// Every suite, in the order in which they start. Two run at once, so they share no output.
+/// Every suite, in the order in which they start. Several run at once, so they share no output.
 #[rustfmt::skip]
 pub const SUITES: &[Suite<Run>] = &[
     Suite { name: "testfloat", about: "The core against Berkeley SoftFloat, on TestFloat's cases", run: testfloat::run },

@@ -12,6 +12,8 @@ use crate::references::{self, quietly};
 use crate::suite::Depth;
 use crate::workspace;
 
+const QUICK_RULES: [&str; 2] = ["8086-SSE", "ARM-VFPv2"];
+
 pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     require_tools()?;
     sh.change_dir(workspace::scratch(sh, "softfloat")?);
@@ -21,7 +23,8 @@ pub fn run(sh: &Shell, depth: Depth) -> Result<()> {
     // The builds share Cargo's folder, so they take turns. Each is checked while the next is made.
     thread::scope(|scope| {
         let mut checks = Vec::new();
-        for (turn, rules) in SOFTFLOAT_RULES.into_iter().enumerate() {
+        let is_chosen = |&(_, rules): &(_, _)| depth == Depth::Full || QUICK_RULES.contains(&rules);
+        for (turn, rules) in SOFTFLOAT_RULES.into_iter().enumerate().filter(is_chosen) {
             let (prefix, sh) = (build(sh, rules, false)?, sh.clone());
             checks.push(scope.spawn(move || {
                 has_berkeleys_symbols(&sh, &prefix, rules)?;
@@ -118,7 +121,7 @@ fn testsoftfloat(sh: &Shell, prefix: &Path, turn: usize, depth: Depth) -> Result
             .chain(&fused)
             .map(|&set| vec![set])
             .collect(),
-        // The rule sets share their rounding code, so they share out the modes.
+        // The rule sets share their rounding code, so each takes one mode.
         Depth::Quick => {
             let mode = ["-rnear_even", "-rminMag", "-rmin", "-rmax", "-rnear_maxMag"][turn];
             let mut runs = vec![vec!["-all1"], vec![mode, "-all2"]];
