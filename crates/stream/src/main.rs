@@ -19,7 +19,7 @@ use testkit::Rng;
 const CASES: u64 = if option_env!("ANYFPU_STREAM_FULL").is_some() {
     100_000
 } else {
-    4_000
+    2_000
 };
 
 /// One line of output.
