@@ -288,6 +288,15 @@ impl<'a> Machine<'a> {
             Effect::Offset { to, from, by } => {
                 let value = match self.read(state, from, Some(Use::Integer)) {
                     Value::Constant(value) => {
+                        // What is added to the program counter is a distance, even if it looks like an address.
+                        let references = &mut self.summary.references;
+                        if self.code.is_code(by)
+                            && let Some(index) = references
+                                .iter()
+                                .rposition(|&it| it == Target::Place(value.into()))
+                        {
+                            references.swap_remove(index);
+                        }
                         // The assembler leaves no relocation for the distance to a function in the same section.
                         let place = self.first.near(value.wrapping_add(by));
                         let is_function =
