@@ -1,8 +1,5 @@
 //! The chips that run this instruction set.
 
-use core::fmt::{self, Display, Formatter};
-use core::str::FromStr;
-
 /// Whose results to give.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -41,31 +38,4 @@ impl Model {
     }
 }
 
-impl Display for Model {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// The error for a name that is no [`Model`]'s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UnknownModel;
-
-impl Display for UnknownModel {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str("the Motorola models are 68881, 68882 and 68040")
-    }
-}
-
-impl core::error::Error for UnknownModel {}
-
-impl FromStr for Model {
-    type Err = UnknownModel;
-
-    fn from_str(name: &str) -> Result<Self, UnknownModel> {
-        Self::ALL
-            .into_iter()
-            .find(|model| model.name() == name)
-            .ok_or(UnknownModel)
-    }
-}
+anyfpu_core::model_names!("Motorola");

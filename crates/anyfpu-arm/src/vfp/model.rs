@@ -1,7 +1,6 @@
 //! The units, and what each has.
 
 use core::fmt::{self, Display, Formatter};
-use core::str::FromStr;
 
 /// A VFP unit, by GCC's `-mfpu` name. Where the architecture leaves a choice, each follows one chip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -183,34 +182,4 @@ impl Model {
     }
 }
 
-impl Display for Model {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// The error for a name that is no [`Model`]'s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UnknownModel;
-
-impl Display for UnknownModel {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let [others @ .., last] = Model::ALL;
-        f.write_str("the VFP models are")?;
-        others.iter().try_for_each(|model| write!(f, " {model},"))?;
-        write!(f, " and {last}")
-    }
-}
-
-impl core::error::Error for UnknownModel {}
-
-impl FromStr for Model {
-    type Err = UnknownModel;
-
-    fn from_str(name: &str) -> Result<Self, UnknownModel> {
-        Self::ALL
-            .into_iter()
-            .find(|model| model.name() == name)
-            .ok_or(UnknownModel)
-    }
-}
+anyfpu_core::model_names!("VFP");

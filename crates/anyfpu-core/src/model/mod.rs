@@ -2,6 +2,7 @@
 
 mod exceptions;
 mod fast;
+mod names;
 pub mod text;
 
 pub use fast::{FastEnv, FastRules, is_common, is_mid_range};
