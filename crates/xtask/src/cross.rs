@@ -30,6 +30,8 @@ pub fn cargo<'a>(
     })?;
     Ok(cargo
         .arg(format!("-Zbuild-std={std_crates}"))
+        // The manifest leaves other people's crates unoptimised, and these would count as such.
+        .args(["--config", r#"profile.dev.package."*".opt-level=1"#])
         .env("RUSTC_BOOTSTRAP", "1")
         .env("__CARGO_TESTS_ONLY_SRC_ROOT", source))
 }

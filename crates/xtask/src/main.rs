@@ -14,6 +14,9 @@ enum Task {
         /// The suites to run [default: all]
         #[arg(value_name = "SUITE", value_parser = suite::names(conform::SUITES))]
         suites: Vec<String>,
+        /// Leave out these suites
+        #[arg(long, value_name = "SUITE", value_delimiter = ',', value_parser = suite::names(conform::SUITES))]
+        except: Vec<String>,
         /// Run the long forms, which take hours
         #[arg(long)]
         full: bool,
@@ -47,10 +50,19 @@ fn shell() -> anyhow::Result<Shell> {
 fn main() -> anyhow::Result<()> {
     let task = Task::parse();
     match task {
-        Task::Conform { suites, full } => {
+        Task::Conform {
+            mut suites,
+            except,
+            full,
+        } => {
+            if suites.is_empty() {
+                suites.extend(conform::SUITES.iter().map(|suite| suite.name.into()));
+            }
+            suites.retain(|name| !except.contains(name));
+            anyhow::ensure!(!suites.is_empty(), "--except leaves no suite to run");
             let depth = if full { Depth::Full } else { Depth::Quick };
             // Much of a suite is one emulator, one linker or a wait for Cargo's lock.
-            suite::run_each(conform::SUITES, &suites, 4, |run| run(&shell()?, depth))
+            suite::run_each(conform::SUITES, &suites, 3, |run| run(&shell()?, depth))
         }
         Task::Bench { suites } => suite::run_each(bench::SUITES, &suites, 1, |run| run(&shell()?)),
         Task::Dist(softfloat) => dist::run(&shell()?, &softfloat).map(drop),
