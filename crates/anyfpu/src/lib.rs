@@ -1,7 +1,8 @@
 //! Floating point for machines that have no FPU, or disagree about it.
 //!
 //! The root of this crate is exact IEEE 754 arithmetic: see [`Float`] for the operations, [`Env`]
-//! for modes and flags, and [`rules`] for what differs between chips. [`fpa`] is a whole FPU.
+//! for modes and flags, and [`rules`] for what differs between chips. [`fpa`], [`vfp`], [`m68k`],
+//! [`m88k`] and [`sane`] are whole FPUs.
 //!
 //! ```
 //! use anyfpu::{Env, F80, Flags, Float, Precision, rules};
